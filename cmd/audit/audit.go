@@ -2,79 +2,103 @@ package main
 
 import (
 	"context"
-	"strconv"
+	"errors"
 
-	"github.com/airlock/airlock/internal/audit"
-	"github.com/airlock/airlock/internal/cli"
+	"github.com/airlock/airlock/internal/change"
+	"github.com/airlock/airlock/internal/handoff"
+	"github.com/airlock/airlock/internal/handoff/ledger"
 	"github.com/airlock/airlock/internal/judge"
-	"github.com/airlock/airlock/internal/policy"
+	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
 )
 
-var auditCommand = cli.Command{
-	Summary: "Judge an agent's work against the policy, and write the handoff.",
-	Define: func(flags *cli.Flags) cli.Action {
-		var o audit.Options
-		defineSource(flags, &o.Source)
-		flags.Text(&o.PolicyFile, "policy-file", "try the policy in `FILE`, which need not be committed")
-		flags.Text(&o.Out, "out", "write the handoff to `DIR`; without it, only report")
-		flags.StringVar(&o.Title, "title", "", "the pull request's title, as `TEXT`")
-		flags.Text(&o.BodyFile, "body-file", "the `FILE` with the pull request's body")
-		flags.Text(&o.Result, "result", "the `FILE` with the agent's structured result, in JSON")
-		flags.Text(&o.Proposals, "proposals", "the `FILE` with what the agent asks to post, one JSON object a line")
-		flags.StringVar(&o.AgentOutcome, "agent-outcome", judge.Success, "the `OUTCOME` of the agent's step")
-		format := flags.Format()
-
-		return func(ctx context.Context, s *cli.Session) error {
-			if flags.Given("policy") && flags.Given("policy-file") {
-				return report.Usagef("give --policy or --policy-file, not both")
-			}
-			o.Env, o.Secrets, o.Log = s.Env, s.Secrets, s.Out.Log
-			var r report.Report
-			j, err := audit.Run(ctx, o, &r)
-			return s.Conclude(cli.Ending{Phase: "audit", Report: r, Judgement: j, Err: err, Outputs: outputs(r, j)}, *format)
-		}
-	},
+// Options are audit's flags.
+type Options struct {
+	Source
+	Out          string
+	AgentOutcome string
+	Title        string
+	BodyFile     string
+	Result       string
+	Proposals    string
 }
 
-var verifyCommand = cli.Command{
-	Name:    "verify",
-	Summary: "Apply a handoff to a clean checkout, and run every rule and validator again.",
-	Define: func(flags *cli.Flags) cli.Action {
-		var o audit.VerifyOptions
-		defineSource(flags, &o.Source)
-		flags.Text(&o.Handoff, "handoff", "the `DIR` that audit wrote")
-		flags.Digest(&o.Digest, "digest", "refuse unless the handoff has this digest, in `HEX`")
-		format := flags.Format()
-
-		return func(ctx context.Context, s *cli.Session) error {
-			if o.Handoff == "" {
-				return report.Usagef("--handoff is required; give it the folder that audit wrote with --out")
-			}
-			o.Env, o.Secrets, o.Log = s.Env, s.Secrets, s.Out.Log
-			var r report.Report
-			j, err := audit.Verify(ctx, o, &r)
-			return s.Conclude(cli.Ending{Phase: "verify", Report: r, Judgement: j, Err: err, Outputs: outputs(r, j)}, *format)
-		}
-	},
-}
-
-func defineSource(flags *cli.Flags, source *audit.Source) {
-	source.Dir = "."
-	flags.Text(&source.Dir, "dir", "the checkout's `DIR`")
-	flags.Text(&source.Base, "base", "the `REV` that the work started from (default GITHUB_SHA in Actions, else HEAD)")
-	flags.Policy(&source.Policy)
-}
-
-func outputs(r report.Report, j *judge.Judgement) map[string]string {
-	lifetime := policy.Day
-	if j != nil {
-		lifetime = j.Policy.Lifetime()
+// Run audits a checkout, and says what it found in r. The judgement is nil if
+// the run ended before the rules.
+func Run(ctx context.Context, o Options, r *report.Report) (*judge.Judgement, error) {
+	s, err := openSite(ctx, o.Source)
+	if err != nil {
+		return nil, errors.Join(err, o.clearOut())
 	}
-	return map[string]string{
-		"base":           r.Base,
-		"tree":           r.Tree,
-		"changed":        strconv.FormatBool(len(r.Files) > 0),
-		"retention-days": strconv.Itoa(int((lifetime + policy.Day - 1) / policy.Day)),
+	defer s.close()
+	r.Base = s.baseID()
+
+	words, err := s.readWords(o)
+	if err := errors.Join(err, o.clearOut()); err != nil {
+		return nil, err
 	}
+	edits, err := s.readChange(ctx, o.Out, r)
+	if errors.Is(err, change.ErrTooLarge) {
+		r.Add(judge.Unsound(err))
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if err := words.reportAbsent(edits != nil && o.AgentOutcome == judge.Success, r); err != nil {
+		return nil, err
+	}
+
+	c := judge.Case{Policy: s.policy, Env: o.Env, Secrets: o.Secrets, ResultName: o.Result, ProposalsName: o.Proposals}
+	said, findings, err := proposal.Gather(s.policy, words.Input, c.TextContext())
+	if err != nil {
+		return nil, err
+	}
+	r.Add(findings...)
+	c.Handoff = &handoff.Handoff{Body: said.Body, Change: edits, Manifest: handoff.Manifest{
+		Format: handoff.Format, Policy: s.policy.Path, PolicyDigest: s.policy.Digest, Base: r.Base,
+		AgentOutcome: o.AgentOutcome, Title: said.Title, Result: said.Result, Proposals: said.Proposals,
+	}}
+	j, err := judge.Run(c, r)
+	if err != nil || r.Verdict == report.Refused {
+		return j, err
+	}
+	if err := s.validate(ctx, j, r); err != nil || r.Verdict == report.Refused {
+		return j, err
+	}
+
+	seal(j, r)
+	if o.Out == "" {
+		return j, nil
+	}
+	return j, j.Handoff.Write(o.Out)
+}
+
+func (o Options) clearOut() error {
+	if o.Out == "" {
+		return nil
+	}
+	return handoff.Clear(o.Out)
+}
+
+// seal completes an accepted run's handoff with its ledger and its digest.
+func seal(j *judge.Judgement, r *report.Report) {
+	h := j.Handoff
+	if h.Change != nil {
+		h.Tree = h.Change.Tree.String()
+	} else {
+		h.Body = "" // there is no pull request for it
+	}
+	h.Ledger = &ledger.Ledger{}
+	h.Ledger.Begin(ledger.Audit, "agent", h.AgentOutcome)
+	for _, control := range []string{"sandbox", "network", "tools"} {
+		h.Ledger.Record(ledger.Control, "the agent's "+control, ledger.Unobserved)
+	}
+	j.Record()
+	for _, v := range j.Validators {
+		h.Validators = append(h.Validators, v.Name)
+		h.Ledger.Record(ledger.Validator, v.Name, "passed")
+	}
+	h.Ledger.Record(ledger.End, "verdict", string(r.Verdict))
+	h.LedgerHead = h.Ledger.Head()
+	r.Digest = h.Digest()
 }

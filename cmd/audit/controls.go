@@ -10,10 +10,10 @@ import (
 
 	"github.com/google/go-github/v62/github"
 
+	"github.com/airlock/airlock/cmd/audit/internal/controls"
 	"github.com/airlock/airlock/internal/cli"
-	"github.com/airlock/airlock/internal/controls"
+	"github.com/airlock/airlock/internal/cli/plainfile"
 	"github.com/airlock/airlock/internal/forge"
-	"github.com/airlock/airlock/internal/plainfile"
 	"github.com/airlock/airlock/internal/report"
 )
 

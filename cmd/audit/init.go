@@ -6,8 +6,8 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/airlock/airlock/cmd/audit/internal/scaffold"
 	"github.com/airlock/airlock/internal/cli"
-	"github.com/airlock/airlock/internal/scaffold"
 )
 
 var initCommand = cli.Command{

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/airlock/airlock/cmd/audit/internal/scaffold"
 	"github.com/airlock/airlock/internal/cli"
 	"github.com/airlock/airlock/internal/report"
-	"github.com/airlock/airlock/internal/scaffold"
 )
 
 var promptCommand = cli.Command{

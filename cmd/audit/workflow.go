@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/internal/cli"
-	"github.com/airlock/airlock/internal/plainfile"
+	"github.com/airlock/airlock/internal/cli/plainfile"
+	"github.com/airlock/airlock/internal/diffguard/workflow"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
-	"github.com/airlock/airlock/internal/workflowguard"
 )
 
 var workflowCommand = cli.Command{
@@ -47,13 +47,13 @@ var workflowCommand = cli.Command{
 	},
 }
 
-func lintWorkflow(file string, choice *policyChoice, log func(string)) (workflowguard.Result, error) {
-	data, err := plainfile.Read(file, workflowguard.MaxBytes)
+func lintWorkflow(file string, choice *policyChoice, log func(string)) (workflow.Result, error) {
+	data, err := plainfile.Read(file, workflow.MaxBytes)
 	if err != nil {
-		return workflowguard.Result{}, report.Usagef("%w", err)
+		return workflow.Result{}, report.Usagef("%w", err)
 	}
 	root := rootOfWorkflow(file)
-	return workflowguard.Lint(filepath.ToSlash(filepath.Clean(file)), data, func(named string) (*policy.Policy, error) {
+	return workflow.Lint(filepath.ToSlash(filepath.Clean(file)), data, func(named string) (*policy.Policy, error) {
 		if choice.given() {
 			return choice.load(root)
 		}
@@ -71,7 +71,7 @@ func lintWorkflow(file string, choice *policyChoice, log func(string)) (workflow
 func rootOfWorkflow(file string) string {
 	absolute, _ := filepath.Abs(file)
 	root := filepath.Dir(filepath.Dir(filepath.Dir(absolute)))
-	if inside, err := filepath.Rel(root, absolute); err == nil && workflowguard.IsWorkflow(filepath.ToSlash(inside)) {
+	if inside, err := filepath.Rel(root, absolute); err == nil && workflow.IsWorkflow(filepath.ToSlash(inside)) {
 		return root
 	}
 	return rootAbove(".")

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/airlock/airlock/internal/cli"
-	"github.com/airlock/airlock/internal/plainfile"
+	"github.com/airlock/airlock/internal/cli/plainfile"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )

@@ -8,7 +8,6 @@ import (
 
 	"github.com/airlock/airlock/internal/cli"
 	"github.com/airlock/airlock/internal/policy"
-	"github.com/airlock/airlock/internal/publish"
 	"github.com/airlock/airlock/internal/report"
 )
 
@@ -20,7 +19,7 @@ func main() {
 }
 
 func define(flags *cli.Flags) cli.Action {
-	var o publish.Options
+	var o Options
 	flags.Text(&o.Handoff, "handoff", "the `DIR` that audit wrote")
 	flags.Text(&o.Base, "base", "the `SHA` of the commit that the change must sit on (default GITHUB_SHA)")
 	flags.Policy(&o.Policy)
@@ -50,7 +49,7 @@ func define(flags *cli.Flags) cli.Action {
 		}
 		o.Env, o.Secrets, o.Log = s.Env, s.Secrets, s.Out.Log
 		var r report.Report
-		j, err := publish.Run(ctx, o, &r)
+		j, err := Run(ctx, o, &r)
 		return s.Conclude(cli.Ending{Phase: "publish", Report: r, Judgement: j, Err: err, Outputs: outputs(r)}, *format)
 	}
 }

@@ -16,10 +16,10 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/airlock/airlock/internal/cli/runner"
+	"github.com/airlock/airlock/internal/content/secrets"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
-	"github.com/airlock/airlock/internal/runner"
-	"github.com/airlock/airlock/internal/secrets"
 )
 
 // The exit statuses.

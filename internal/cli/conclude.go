@@ -4,9 +4,9 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/airlock/airlock/internal/evidence"
 	"github.com/airlock/airlock/internal/judge"
 	"github.com/airlock/airlock/internal/report"
+	"github.com/airlock/airlock/internal/report/evidence"
 )
 
 // Ending is how a phase ended.

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/airlock/airlock/internal/linediff"
+	"github.com/airlock/airlock/internal/change/linediff"
 	"github.com/airlock/airlock/internal/report"
 )
 

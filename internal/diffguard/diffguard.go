@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/airlock/airlock/internal/change"
-	"github.com/airlock/airlock/internal/gitmatch"
+	"github.com/airlock/airlock/internal/change/gitmatch"
+	"github.com/airlock/airlock/internal/content/secrets"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
-	"github.com/airlock/airlock/internal/secrets"
 )
 
 // Input is all that the rules see.

@@ -5,8 +5,8 @@ import (
 	"iter"
 
 	"github.com/airlock/airlock/internal/change"
-	"github.com/airlock/airlock/internal/gitmatch"
-	"github.com/airlock/airlock/internal/linediff"
+	"github.com/airlock/airlock/internal/change/gitmatch"
+	"github.com/airlock/airlock/internal/change/linediff"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )

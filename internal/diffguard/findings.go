@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/airlock/airlock/internal/linediff"
+	"github.com/airlock/airlock/internal/change/linediff"
+	"github.com/airlock/airlock/internal/content/secrets"
 	"github.com/airlock/airlock/internal/report"
-	"github.com/airlock/airlock/internal/secrets"
 )
 
 const (

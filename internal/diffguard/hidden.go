@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/airlock/airlock/internal/invisible"
+	"github.com/airlock/airlock/internal/content/invisible"
 	"github.com/airlock/airlock/internal/report"
 )
 

@@ -3,7 +3,7 @@ package diffguard
 import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
-	"github.com/airlock/airlock/internal/gitmatch"
+	"github.com/airlock/airlock/internal/change/gitmatch"
 	"github.com/airlock/airlock/internal/report"
 )
 

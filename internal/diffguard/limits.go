@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/airlock/airlock/internal/change"
-	"github.com/airlock/airlock/internal/linediff"
+	"github.com/airlock/airlock/internal/change/linediff"
 	"github.com/airlock/airlock/internal/report"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/airlock/airlock/internal/change"
-	"github.com/airlock/airlock/internal/linediff"
+	"github.com/airlock/airlock/internal/change/linediff"
 )
 
 func TestLimits(t *testing.T) {

@@ -3,7 +3,7 @@ package diffguard
 import (
 	"fmt"
 
-	"github.com/airlock/airlock/internal/linediff"
+	"github.com/airlock/airlock/internal/change/linediff"
 	"github.com/airlock/airlock/internal/report"
 )
 

@@ -13,10 +13,10 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/airlock/airlock/internal/change"
+	"github.com/airlock/airlock/internal/content/secrets"
 	"github.com/airlock/airlock/internal/diffguard"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
-	"github.com/airlock/airlock/internal/secrets"
 )
 
 // tree maps paths to contents. A content may start with one of the marks below.

@@ -3,8 +3,8 @@ package diffguard
 import (
 	"sort"
 
+	"github.com/airlock/airlock/internal/content/secrets"
 	"github.com/airlock/airlock/internal/report"
-	"github.com/airlock/airlock/internal/secrets"
 )
 
 // secretScan keeps the secrets of one content, once they have been looked for.

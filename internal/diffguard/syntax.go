@@ -9,7 +9,7 @@ import (
 	"go/token"
 	"strings"
 
-	"github.com/airlock/airlock/internal/linediff"
+	"github.com/airlock/airlock/internal/change/linediff"
 	"github.com/airlock/airlock/internal/report"
 )
 

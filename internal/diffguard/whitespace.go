@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/airlock/airlock/internal/gitmatch"
-	"github.com/airlock/airlock/internal/linediff"
+	"github.com/airlock/airlock/internal/change/gitmatch"
+	"github.com/airlock/airlock/internal/change/linediff"
 	"github.com/airlock/airlock/internal/report"
 )
 

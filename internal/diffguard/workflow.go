@@ -2,14 +2,14 @@ package diffguard
 
 import (
 	"github.com/airlock/airlock/internal/change"
-	"github.com/airlock/airlock/internal/workflowguard"
+	"github.com/airlock/airlock/internal/diffguard/workflow"
 )
 
 func checkWorkflow(f *file) {
-	if !workflowguard.IsWorkflow(f.Path) || f.reverted() {
+	if !workflow.IsWorkflow(f.Path) || f.reverted() {
 		return
 	}
-	findings, _ := workflowguard.CheckChange(f.in.Policy, f.Path, nilIfAbsent(f.original()), nilIfAbsent(f.New), f.in.Text)
+	findings, _ := workflow.CheckChange(f.in.Policy, f.Path, nilIfAbsent(f.original()), nilIfAbsent(f.New), f.in.Text)
 	for _, finding := range findings {
 		if listed := f.add(finding); listed != nil {
 			listed.Excerpt = f.excerpt(f.edit.after, f.line(finding.Line))

@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/go-github/v62/github"
 
+	"github.com/airlock/airlock/internal/cli/runner"
 	"github.com/airlock/airlock/internal/report"
-	"github.com/airlock/airlock/internal/runner"
 )
 
 // Client talks to one repository. It is safe for concurrent use.

@@ -16,7 +16,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 
-	"github.com/airlock/airlock/internal/runner"
+	"github.com/airlock/airlock/internal/cli/runner"
 )
 
 const testToken = "not-a-real-token"

@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/airlock/airlock/internal/change"
-	"github.com/airlock/airlock/internal/ledger"
+	"github.com/airlock/airlock/internal/handoff/ledger"
 )
 
 // Format numbers the layout of a handoff and its ledger.

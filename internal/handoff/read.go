@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/airlock/airlock/internal/bundle"
-	"github.com/airlock/airlock/internal/ledger"
+	"github.com/airlock/airlock/internal/handoff/ledger"
 	"github.com/airlock/airlock/internal/report"
 )
 

@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/internal/change"
+	"github.com/airlock/airlock/internal/cli/runner"
+	"github.com/airlock/airlock/internal/content/secrets"
 	"github.com/airlock/airlock/internal/diffguard"
 	"github.com/airlock/airlock/internal/handoff"
-	"github.com/airlock/airlock/internal/ledger"
+	"github.com/airlock/airlock/internal/handoff/ledger"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
-	"github.com/airlock/airlock/internal/runner"
-	"github.com/airlock/airlock/internal/secrets"
 )
 
 // The outcomes of an agent's step that are not failures.

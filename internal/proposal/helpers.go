@@ -10,7 +10,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/airlock/airlock/internal/markdown"
+	"github.com/airlock/airlock/internal/content/markdown"
 )
 
 // helpers are a template's functions. Some replace Go's own, which fail on a

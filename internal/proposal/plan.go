@@ -6,7 +6,7 @@ package proposal
 import (
 	"fmt"
 
-	"github.com/airlock/airlock/internal/secrets"
+	"github.com/airlock/airlock/internal/content/secrets"
 )
 
 // Context is what the workflow, and never the agent, says about the run.

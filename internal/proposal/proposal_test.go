@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/airlock/airlock/internal/content/secrets"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
-	"github.com/airlock/airlock/internal/secrets"
 )
 
 const (

@@ -3,8 +3,8 @@ package proposal
 import (
 	"strings"
 
-	"github.com/airlock/airlock/internal/markdown"
-	"github.com/airlock/airlock/internal/secrets"
+	"github.com/airlock/airlock/internal/content/markdown"
+	"github.com/airlock/airlock/internal/content/secrets"
 )
 
 // findSecrets scans a text as it is written, and as a person would read it.

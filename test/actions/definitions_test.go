@@ -15,7 +15,6 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/airlock/airlock/internal/policy"
-	"github.com/airlock/airlock/internal/scaffold"
 	"github.com/airlock/airlock/internal/testrig"
 )
 
@@ -136,9 +135,11 @@ func TestEverySampleNamesRealInputsAndOutputs(t *testing.T) {
 			}
 		}
 	}
-	files, err := scaffold.Setup{Agent: scaffold.Claude, Paths: []string{"a"}, Action: scaffold.Action{Repository: repository, Commit: "COMMIT"}}.Files()
+	binaries, err := testrig.Build(t.TempDir())
 	check(t, err)
-	samples = append(samples, files[1].Text)
+	fresh := t.TempDir()
+	binaries.Audit(t, fresh, nil, "init", "--action", repository+"@"+strings.Repeat("1", 40), "a").Want(0)
+	samples = append(samples, readFile(t, fresh, ".github/workflows/airlock.yml"))
 
 	signatures := map[string]signature{
 		repository:                          load(t, auditAction).Action,

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/airlock/airlock/internal/handoff"
-	"github.com/airlock/airlock/internal/ledger"
+	"github.com/airlock/airlock/internal/handoff/ledger"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 	"github.com/airlock/airlock/internal/testrig"

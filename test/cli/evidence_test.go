@@ -9,7 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/airlock/airlock/internal/handoff"
-	"github.com/airlock/airlock/internal/ledger"
+	"github.com/airlock/airlock/internal/handoff/ledger"
 	"github.com/airlock/airlock/internal/report"
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
 )

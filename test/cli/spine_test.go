@@ -2,16 +2,12 @@ package cli_test
 
 import (
 	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/airlock/airlock/internal/handoff"
 	"github.com/airlock/airlock/internal/report"
-	"github.com/airlock/airlock/internal/testrig"
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
 	"github.com/airlock/airlock/internal/testrig/standin"
 )
@@ -133,18 +129,6 @@ func TestSecretsReachNoOutput(t *testing.T) {
 	}
 }
 
-func TestPublishLinksNothingThatStartsAProcess(t *testing.T) {
-	t.Parallel()
-	for _, system := range []string{"linux", "darwin", "windows"} {
-		list := exec.Command("go", "list", "-deps", "./cmd/publish")
-		list.Dir, list.Env = testrig.Root(), append(os.Environ(), "GOOS="+system)
-		out, err := list.Output()
-		must(t, err)
-		wantIn(t, string(out), "/internal/diffguard\n")
-		wantNotIn(t, string(out), "\nos/exec\n", "/internal/validator\n")
-	}
-}
-
 func TestBadUsageNamesTheFix(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, docsPolicy).edit()
@@ -178,31 +162,4 @@ func TestBadUsageNamesTheFix(t *testing.T) {
 	failed := w.audit("--policy", "other.yml", "--format", "json").Want(2).Report()
 	wantEqual(t, "verdict", failed.Verdict, "")
 	wantIn(t, failed.Error, "other.yml")
-}
-
-func TestImportsPointDownTheTableOfPackages(t *testing.T) {
-	t.Parallel()
-	_, table, _ := strings.Cut(read(t, filepath.Join(testrig.Root(), "docs", "architecture.md")), "## Packages")
-	table, _, _ = strings.Cut(table, "\n## ")
-	row := func(importPath string) int {
-		name := regexp.MustCompile(`^.*/airlock/(internal/)?`).ReplaceAllString(importPath, "")
-		cell := regexp.MustCompile("(?m)^\\|[^|]*`" + name + "`").FindStringIndex(table)
-		if cell == nil {
-			t.Fatalf("%s is not in the table", name)
-		}
-		return cell[0]
-	}
-	list := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./cmd/...")
-	list.Dir = testrig.Root()
-	out, err := list.Output()
-	must(t, err)
-	wantIn(t, string(out), "/airlock/internal/judge ")
-	for line := range strings.Lines(string(out)) {
-		ours := slices.DeleteFunc(strings.Fields(line), func(path string) bool { return !strings.Contains(path, "/airlock/") })
-		for _, imported := range ours[min(1, len(ours)):] {
-			if row(imported) <= row(ours[0]) {
-				t.Errorf("%s imports %s", ours[0], imported)
-			}
-		}
-	}
 }

@@ -1,0 +1,203 @@
+package scaffold
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/airlock/airlock/internal/diffguard/workflow"
+	"github.com/airlock/airlock/internal/policy"
+	"github.com/airlock/airlock/internal/report"
+	"github.com/airlock/airlock/internal/testrig/seeded"
+)
+
+var fork = Action{"acme/gate", strings.Repeat("a1", 20)}
+
+func TestAnyPathsGiveASetupThatPassesTheLint(t *testing.T) {
+	pieces := []string{"a", "docs/", "**/", "*", "?", ".md", "{x,y}", "[id]", "(shop)", " ", "é", `"`, "'", "$HOME", "${{ secrets.A }}", "`", "#", ": ", ",", `\*`, "\n", "-", "~"}
+	seeded.Check(t, func(t *rapid.T) {
+		glob := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 6), func(parts []string) string { return strings.Join(parts, "") + "z" }).
+			Filter(func(glob string) bool { return new(policy.Pattern).UnmarshalText([]byte(glob)) == nil })
+		s := Setup{
+			Agent: rapid.SampledFrom([]Agent{Claude, Codex, Gemini}).Draw(t, "agent"), Name: rapid.SampledFrom([]string{"", "true", "my_bot-2"}).Draw(t, "name"),
+			Paths: rapid.SliceOfN(glob, 1, 3).Draw(t, "paths"), Action: fork,
+		}
+		files, err := s.Files()
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, err := policy.Parse(files[0].Path, []byte(files[0].Text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, path := range s.Paths {
+			if got := p.Allow[i].Path.Glob(); got != path {
+				t.Fatalf("the policy allows %q, not %q", got, path)
+			}
+		}
+		result, err := workflow.Lint(files[1].Path, []byte(files[1].Text), func(path string) (*policy.Policy, error) {
+			if path != p.Path {
+				return nil, errors.New("the workflow names " + path)
+			}
+			return p, nil
+		})
+		if err != nil || result.Agents != 1 || len(result.Findings) > 0 {
+			t.Fatalf("%v %+v\n%s", err, result, files[1].Text)
+		}
+	})
+}
+
+func TestThePolicysCommentedExamplesWork(t *testing.T) {
+	for _, agent := range []Agent{Claude, Codex, Gemini} {
+		files, err := Setup{Agent: agent, Paths: []string{"docs/"}, Action: fork}.Files()
+		if err != nil {
+			t.Fatal(err)
+		}
+		text := files[0].Text
+		for _, start := range []string{"deny:", "schemas:", "validators:", "  - name", "    run:", "links:", "self-improvement:", "reviewers:", "draft:"} {
+			text = strings.Replace(text, "# "+start, start, 1)
+		}
+		p, err := policy.Parse(files[0].Path, []byte(text))
+		if err != nil || len(p.Validators) != 1 || !p.PullRequest.Draft {
+			t.Fatalf("%v\n%s", err, text)
+		}
+		reworded := strings.Replace(files[1].Text, "Your task:", "Your job:", 1)
+		if findings, improved := workflow.CheckChange(p, files[1].Path, []byte(files[1].Text), []byte(reworded), files[1].Path); !improved {
+			t.Errorf("%s cannot reword its prompt: %+v", agent, findings)
+		}
+	}
+}
+
+func TestInitWritesAllOrNothing(t *testing.T) {
+	outside := t.TempDir()
+	for name, obstruct := range map[string]func(github string) error{
+		"policy":        func(github string) error { return os.WriteFile(github+"/airlock.yml", []byte("mine"), 0o644) },
+		"workflow":      func(github string) error { return os.MkdirAll(github+"/workflows/airlock.yml", 0o755) },
+		"dangling link": func(github string) error { return os.Symlink("absent", github+"/airlock.yml") },
+		"file as dir":   func(github string) error { return os.WriteFile(github+"/workflows", nil, 0o644) },
+		"link outside":  func(github string) error { return os.Symlink(outside, github+"/workflows") },
+	} {
+		dir := t.TempDir()
+		github := filepath.Join(dir, ".github")
+		if err := errors.Join(os.Mkdir(github, 0o755), obstruct(github)); err != nil {
+			t.Fatal(err)
+		}
+		before := listing(t, dir)
+		if _, err := Init(dir, Setup{Agent: Claude, Paths: []string{"a.md"}, Action: fork}); err == nil || !strings.Contains(err.Error(), "nothing was written") {
+			t.Errorf("%s: %v", name, err)
+		}
+		if after := listing(t, dir); !slices.Equal(before, after) || len(listing(t, outside)) != 1 {
+			t.Errorf("%s: %q became %q", name, before, after)
+		}
+	}
+}
+
+func listing(t *testing.T, dir string) (entries []string) {
+	t.Helper()
+	if err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		content, _ := os.ReadFile(path)
+		entries = append(entries, path+" "+string(content))
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return entries
+}
+
+func TestBadChoicesAreUsageErrors(t *testing.T) {
+	for _, s := range []Setup{{}, {Paths: []string{"../a"}}, {Paths: []string{"!a"}}, {Paths: []string{"\xff"}}, {Paths: []string{"a"}, Name: "../x"}, {Paths: []string{"a"}, Name: "a b"}} {
+		if _, err := s.Files(); !errors.Is(err, report.ErrUsage) {
+			t.Errorf("%+v: %v", s, err)
+		}
+	}
+}
+
+func TestBuiltAction(t *testing.T) {
+	build := &debug.BuildInfo{Main: debug.Module{Path: "github.com/acme/gate/v2"}}
+	if got := BuiltAction(build); got != (Action{"acme/gate", Placeholder}) {
+		t.Errorf("with no revision: %v", got)
+	}
+	build.Settings = []debug.BuildSetting{{Key: "vcs.revision", Value: fork.Commit}}
+	if got := BuiltAction(build); got != fork {
+		t.Errorf("with a revision: %v", got)
+	}
+}
+
+func loadPolicy(t *testing.T, text string) *policy.Policy {
+	t.Helper()
+	p, err := policy.Load(func(path string) ([]byte, error) {
+		if strings.HasSuffix(path, ".json") {
+			return []byte("\ufeff{\r\n  \"required\": [\"checked\"]\r\n}\r\n"), nil
+		}
+		return []byte(text), nil
+	}, ".github/prices.yml", "the test")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestTheContractStatesThePolicy(t *testing.T) {
+	c := Contract{Agent: Claude, Proposals: "out.jsonl", Policy: loadPolicy(t, `
+allow:
+  - docs/*.{md,txt}
+  - regex: 'locales/[a-z]{2}\.json'
+  - {path: go.mod, ops: [modify], max-lines: 2, lines-match: '^go', permit: [protected], approval: required}
+deny: [docs/legal.md]
+ignore: [scratch/]
+limits: {files: 1, lines: 50, bytes: 10KiB}
+schemas: {locales/*.json: schemas/locale.json}
+validators: [{name: spell, run: [node, spell.mjs, "{files}"], paths: [docs/]}]
+self-improvement: [.github/workflows/prices.yml]
+links: [docs.example.com]
+mentions: [acme/docs]
+result: {schema: schemas/result.json}
+pull-request: {title-match: '^docs:', allowed-labels: [typo]}
+comment: {max: 2}
+issue: {max: 3}
+review: {max: 4}
+`)}
+	const tools = "Read(./**),Edit(./docs/*.md),Edit(./docs/*.txt),Edit(./locales/**),Edit(./go.mod),Edit(./.github/workflows/prices.yml),Edit(./out.jsonl)," +
+		"WebFetch(domain:docs.example.com),Bash(audit --policy .github/prices.yml --proposals out.jsonl)"
+	text, err := c.Prompt()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		"- `docs/*.{md,txt}`\n", "paths that match `^(?:locales/[a-z]{2}\\.json)$`",
+		"- `go.mod`: only `modify`; at most 2 changed lines in a file; every changed line must match `^go`; permits `protected`; a change waits for a person's approval\n",
+		"never change: `docs/legal.md`", "thrown away: `scratch/**`", "At most 1 file, 50 changed lines (added plus deleted) and 10KiB",
+		"`locales/*.json` must satisfy the JSON Schema in `schemas/locale.json`", "`spell`: `node spell.mjs {files}`, when you change `docs/**`",
+		"use only: `docs.example.com`", "except of `acme/docs`", "{\n  \"required\": [\"checked\"]\n}\n```", "must match `^docs:`", "`labels` from `typo`",
+		"at most 2.", "at most 3.", "at most 4.", "at most three times", "## When nothing needs to change", "the evidence", "## Improving yourself", "    " + tools + "\n",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("the contract lacks %q", want)
+		}
+	}
+	if strings.Contains(text, "\n\n\n") || t.Failed() {
+		t.Error(text)
+	}
+}
+
+func TestTheContractOffersNothingThatThePolicyLacks(t *testing.T) {
+	for _, agent := range []Agent{Claude, Codex, Gemini} {
+		c := Contract{Agent: agent, Policy: loadPolicy(t, "comment:")}
+		text, err := c.Prompt()
+		if err != nil || !strings.Contains(text, "You may change no file.") || strings.Contains(text, "\n\n\n") {
+			t.Fatalf("%v\n%s", err, text)
+		}
+		for _, absent := range []string{"Edit(", "write_file", "Bash(", "Limits", "create_", "Improving"} {
+			if strings.Contains(text, absent) {
+				t.Errorf("%s is offered %s", agent, absent)
+			}
+		}
+	}
+}

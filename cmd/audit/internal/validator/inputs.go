@@ -1,0 +1,126 @@
+package validator
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"github.com/airlock/airlock/internal/change"
+	"github.com/airlock/airlock/internal/change/linediff"
+	"github.com/airlock/airlock/internal/policy"
+)
+
+// expand writes the file of each placeholder under dir, and returns the
+// arguments with those files' paths in their places.
+func (job Job) expand(argv policy.Argv, dir string) ([]string, error) {
+	expanded := slices.Clone(argv)
+	for i, argument := range argv {
+		found, err := placeholders(argument)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range slices.Backward(found) {
+			file, err := job.write(p, dir)
+			if err != nil {
+				return nil, err
+			}
+			expanded[i] = expanded[i][:p.start] + file + expanded[i][p.end:]
+		}
+	}
+	return expanded, nil
+}
+
+func (job Job) write(p placeholder, dir string) (string, error) {
+	name, content, err := job.input(p)
+	if err != nil {
+		return "", err
+	}
+	file := filepath.Join(dir, filepath.FromSlash(name))
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return "", err
+	}
+	mode := fs.FileMode(0o600)
+	if content.Mode == filemode.Executable {
+		mode = 0o700
+	}
+	return file, os.WriteFile(file, content.Data, mode)
+}
+
+// input returns the name and content of a placeholder's file.
+func (job Job) input(p placeholder) (name string, content change.Version, err error) {
+	switch p.name {
+	case "result":
+		name, content.Data = "result.json", job.Result
+	case "proposals":
+		name, content.Data = "proposals.jsonl", job.Proposals
+	case "diff":
+		var patch bytes.Buffer
+		err = linediff.WritePatch(&patch, job.files())
+		name, content.Data = "change.diff", patch.Bytes()
+	case "files":
+		name = "files.txt"
+		content.Data, err = listPaths(job.files())
+	default:
+		name = p.name + "/" + p.path
+		content, err = job.version(p)
+	}
+	return name, content, err
+}
+
+func (job Job) files() []*change.File {
+	if job.Change == nil {
+		return nil
+	}
+	return job.Change.Files
+}
+
+// listPaths writes a path a line, with no quoting. The path-name rule has
+// refused every name that this could not hold.
+func listPaths(files []*change.File) ([]byte, error) {
+	var list []byte
+	for _, f := range files {
+		if strings.ContainsAny(f.Path, "\r\n") {
+			return nil, fmt.Errorf("{files} cannot list %q, whose name holds a line break", f.Path)
+		}
+		list = append(append(list, f.Path...), '\n')
+	}
+	return list, nil
+}
+
+// version returns the blob for a staged or base placeholder. The missing side
+// of an added or deleted file is empty.
+func (job Job) version(p placeholder) (change.Version, error) {
+	files := job.files()
+	if at := slices.IndexFunc(files, func(f *change.File) bool { return f.Path == p.path }); at >= 0 {
+		if p.name == "base" {
+			return files[at].Old, nil
+		}
+		return files[at].New, nil
+	}
+
+	base := job.Base
+	if job.Change != nil {
+		base = cmp.Or(base, job.Change.Base)
+	}
+	if base == nil {
+		return change.Version{}, fmt.Errorf("%w: {%s:%s} needs a checkout, and a policy without allow reads none", policy.ErrInvalid, p.name, p.path)
+	}
+	data, err := base.ReadFile(p.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w: {%s:%s} names no regular file in the base or the change; correct the path, "+
+			"or list it under the validator's paths to run only when it changes", policy.ErrInvalid, p.name, p.path)
+	}
+	if err != nil {
+		return change.Version{}, err
+	}
+	entry, err := base.Lookup(p.path)
+	return change.Version{Mode: entry.Mode, Data: data}, err
+}

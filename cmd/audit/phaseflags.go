@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/airlock/airlock/internal/cli"
+	"github.com/airlock/airlock/internal/judge"
+	"github.com/airlock/airlock/internal/policy"
+	"github.com/airlock/airlock/internal/report"
+)
+
+var auditCommand = cli.Command{
+	Summary: "Judge an agent's work against the policy, and write the handoff.",
+	Define: func(flags *cli.Flags) cli.Action {
+		var o Options
+		defineSource(flags, &o.Source)
+		flags.Text(&o.PolicyFile, "policy-file", "try the policy in `FILE`, which need not be committed")
+		flags.Text(&o.Out, "out", "write the handoff to `DIR`; without it, only report")
+		flags.StringVar(&o.Title, "title", "", "the pull request's title, as `TEXT`")
+		flags.Text(&o.BodyFile, "body-file", "the `FILE` with the pull request's body")
+		flags.Text(&o.Result, "result", "the `FILE` with the agent's structured result, in JSON")
+		flags.Text(&o.Proposals, "proposals", "the `FILE` with what the agent asks to post, one JSON object a line")
+		flags.StringVar(&o.AgentOutcome, "agent-outcome", judge.Success, "the `OUTCOME` of the agent's step")
+		format := flags.Format()
+
+		return func(ctx context.Context, s *cli.Session) error {
+			if flags.Given("policy") && flags.Given("policy-file") {
+				return report.Usagef("give --policy or --policy-file, not both")
+			}
+			o.Env, o.Secrets, o.Log = s.Env, s.Secrets, s.Out.Log
+			var r report.Report
+			j, err := Run(ctx, o, &r)
+			return s.Conclude(cli.Ending{Phase: "audit", Report: r, Judgement: j, Err: err, Outputs: outputs(r, j)}, *format)
+		}
+	},
+}
+
+var verifyCommand = cli.Command{
+	Name:    "verify",
+	Summary: "Apply a handoff to a clean checkout, and run every rule and validator again.",
+	Define: func(flags *cli.Flags) cli.Action {
+		var o VerifyOptions
+		defineSource(flags, &o.Source)
+		flags.Text(&o.Handoff, "handoff", "the `DIR` that audit wrote")
+		flags.Digest(&o.Digest, "digest", "refuse unless the handoff has this digest, in `HEX`")
+		format := flags.Format()
+
+		return func(ctx context.Context, s *cli.Session) error {
+			if o.Handoff == "" {
+				return report.Usagef("--handoff is required; give it the folder that audit wrote with --out")
+			}
+			o.Env, o.Secrets, o.Log = s.Env, s.Secrets, s.Out.Log
+			var r report.Report
+			j, err := Verify(ctx, o, &r)
+			return s.Conclude(cli.Ending{Phase: "verify", Report: r, Judgement: j, Err: err, Outputs: outputs(r, j)}, *format)
+		}
+	},
+}
+
+func defineSource(flags *cli.Flags, source *Source) {
+	source.Dir = "."
+	flags.Text(&source.Dir, "dir", "the checkout's `DIR`")
+	flags.Text(&source.Base, "base", "the `REV` that the work started from (default GITHUB_SHA in Actions, else HEAD)")
+	flags.Policy(&source.Policy)
+}
+
+func outputs(r report.Report, j *judge.Judgement) map[string]string {
+	lifetime := policy.Day
+	if j != nil {
+		lifetime = j.Policy.Lifetime()
+	}
+	return map[string]string{
+		"base":           r.Base,
+		"tree":           r.Tree,
+		"changed":        strconv.FormatBool(len(r.Files) > 0),
+		"retention-days": strconv.Itoa(int((lifetime + policy.Day - 1) / policy.Day)),
+	}
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/airlock/airlock/internal/cli/plainfile"
+	"github.com/airlock/airlock/internal/diffguard"
+	"github.com/airlock/airlock/internal/proposal"
+	"github.com/airlock/airlock/internal/report"
+)
+
+// maxWordsBytes is above every limit on agent text, which the rules on it report.
+const maxWordsBytes = 16 << 20
+
+// words is what the agent wrote beside its edits.
+type words struct {
+	proposal.Input
+	absent          []string // flags whose file the agent did not write
+	absentProposals string
+}
+
+func (s *site) readWords(o Options) (words, error) {
+	w := words{Input: proposal.Input{Title: o.Title}}
+	for _, input := range []struct {
+		flag, file string
+		into       *[]byte
+	}{{"--body-file", o.BodyFile, &w.Body}, {"--result", o.Result, &w.Result}, {"--proposals", o.Proposals, &w.Proposals}} {
+		if input.file == "" {
+			continue
+		}
+		var err error
+		switch *input.into, err = s.readAgentFile(input.file); {
+		case errors.Is(err, fs.ErrNotExist) && input.into == &w.Proposals:
+			w.absentProposals = input.file
+		case errors.Is(err, fs.ErrNotExist):
+			w.absent = append(w.absent, input.flag+" "+input.file)
+		case err != nil:
+			return w, report.Usagef("%s: %w", input.flag, err)
+		}
+	}
+	return w, nil
+}
+
+// reportAbsent speaks of files that do not exist. An agent with nothing to say
+// writes none, so that is an error only where a change would lose its text.
+func (w words) reportAbsent(needed bool, r *report.Report) error {
+	const hint = "if the agent should have written it, check the path here and in its prompt"
+	for _, flag := range w.absent {
+		if needed {
+			return report.Usagef("%s does not exist; %s", flag, hint)
+		}
+		r.Add(report.Noticef(report.Result, hint, "%s does not exist", flag))
+	}
+	if w.absentProposals != "" {
+		r.Add(report.Noticef(report.Proposal, hint, "--proposals %s does not exist, so the agent proposes nothing", w.absentProposals))
+	}
+	return nil
+}
+
+// readAgentFile reads a file of agent text. Inside the checkout it must be a
+// plain file: a link there could have one of the runner's files posted.
+func (s *site) readAgentFile(file string) ([]byte, error) {
+	path, inside := s.repositoryPath(file)
+	if !inside && !s.spelledInside(file) {
+		return plainfile.Read(file, maxWordsBytes)
+	}
+	info, err := os.Lstat(file)
+	if err != nil {
+		return nil, err
+	}
+	if !inside || !info.Mode().IsRegular() {
+		return nil, errors.New(file + " is a link or a special file; have the agent write a plain file")
+	}
+	// A tracked file that the agent may edit is its work, even if it is also its report.
+	if isWork := tracks(s.base, path) && diffguard.Permits(s.policy, path); !isWork && !s.policy.Owns(path) {
+		s.aside[path] = true
+	}
+	return plainfile.Read(file, maxWordsBytes)
+}
+
+// spelledInside reports whether a path runs through the checkout, wherever its links lead.
+func (s *site) spelledInside(file string) bool {
+	absolute, _ := filepath.Abs(file)
+	for dir := filepath.Dir(absolute); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, inside := s.repositoryPath(dir); inside {
+			return true
+		}
+	}
+	return false
+}

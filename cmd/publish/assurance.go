@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/judge"
+	"github.com/airlock/airlock/internal/report"
+	"github.com/airlock/airlock/internal/report/evidence"
+)
+
+// checkAssurances checks what publish cannot establish for itself: that the
+// validators ran, that a person approved, and that the handoff is still fresh.
+func (p *run) checkAssurances(ctx context.Context, j *judge.Judgement) (a evidence.Assurance, err error) {
+	if p.Approve != "" && p.Env.InActions {
+		p.report.Add(report.Errorf(report.Approval, "have a reviewer approve the run's environment, quoting the digest",
+			"--approve is an operator's word from a terminal, and counts for nothing inside Actions"))
+	}
+	samePolicy := j.Handoff.PolicyDigest == p.policy.Digest
+	if !samePolicy {
+		p.report.Add(report.Noticef(report.Handoff, "", "the handoff was made under another policy, and was judged by %s as it is now", p.policy.Path))
+	}
+	a.Verified = p.checkVerified(j, samePolicy)
+	if p.stopped(nil) {
+		return a, nil
+	}
+
+	needsApproval := len(j.NeedApproval) > 0
+	if needsApproval || p.policy.Expires != 0 {
+		if err := p.checkAge(ctx); err != nil {
+			return a, err
+		}
+	}
+	switch {
+	case p.Approve != "" && p.Approve != p.report.Digest:
+		p.report.Add(report.Errorf(report.Approval, "read this handoff with --dry-run, and approve its own digest",
+			"--approve names another handoff: this one's digest is %s", p.report.Digest))
+	case !needsApproval:
+	case !samePolicy:
+		p.report.Add(report.Errorf(report.Approval, "run the agent's job again", "an approval binds the policy, and that has changed since the audit"))
+	case p.Approve != "":
+		a.ByOperator = true
+	case !p.DryRun:
+		a.ApprovedBy, err = p.findApproval(ctx, j)
+	}
+	return a, err
+}
+
+// checkVerified reports whether the workflow vouches that audit verify passed on this handoff.
+func (p *run) checkVerified(j *judge.Judgement, samePolicy bool) bool {
+	switch {
+	case p.Verified != "" && p.Verified != p.report.Digest:
+		p.report.Add(report.Errorf(report.Verify, "give verify and publish the same digest",
+			"--verified names another handoff: this one's digest is %s", p.report.Digest))
+	case p.Verified != "" && samePolicy:
+		return true
+	case bool(p.policy.Verify) && p.Verified != "":
+		p.report.Add(report.Errorf(report.Verify, "run the agent's job again", "the handoff was verified under an earlier policy"))
+	case bool(p.policy.Verify):
+		p.report.Add(report.Errorf(report.Verify, "run audit verify in a job of its own, then give publish that digest as --verified",
+			"the policy requires the validators to be rerun on a fresh runner"))
+	}
+	for _, v := range j.Validators {
+		if !slices.Contains(j.Handoff.Validators, v.Name) {
+			p.report.Add(report.Errorf(report.Validator, "run audit again under this policy", "the agent's job does not report that %q ran", v.Name))
+		}
+	}
+	return false
+}
+
+// checkAge counts from the forge's record of the run, since a date in the handoff would be a claim.
+func (p *run) checkAge(ctx context.Context) error {
+	if p.Env.RunID == 0 && !p.Env.InActions {
+		p.report.Add(report.Noticef(report.Handoff, "set GITHUB_RUN_ID to the run that made it", "the handoff's age was not checked"))
+		return nil
+	}
+	created, err := p.forge.RunCreated(ctx, p.Env.RunID)
+	if err != nil {
+		return fmt.Errorf("reading the run's age, which takes the actions: read permission: %w", err)
+	}
+	if age := time.Since(created); age > time.Duration(p.policy.Lifetime()) {
+		p.report.Add(report.Errorf(report.Handoff, "start a new run; re-running this one does not renew it",
+			"the handoff expired: its run began %s ago, and the policy allows %s", age.Round(time.Minute), p.policy.Lifetime()))
+	}
+	return nil
+}
+
+// findApproval returns the person who approved this run's environment, quoting the digest.
+func (p *run) findApproval(ctx context.Context, j *judge.Judgement) (login string, err error) {
+	waiting := j.NeedApproval[0]
+	if more := len(j.NeedApproval) - 1; more > 0 {
+		waiting += fmt.Sprintf(" and %d more", more)
+	}
+	refuse := func(hint, why string) {
+		p.report.Add(report.Errorf(report.Approval, hint, "the policy requires approval for %s, and %s", waiting, why))
+	}
+	if !p.Env.InActions {
+		refuse("read the handoff with --dry-run, then give --approve "+p.report.Digest, "none was given")
+		return "", nil
+	}
+	approvals, err := p.forge.Approvals(ctx, p.Env.RunID)
+	if err != nil {
+		return "", fmt.Errorf("reading the run's approvals, which takes the actions: read permission: %w", err)
+	}
+	why := "nobody approved this run's environment"
+	for _, approval := range approvals {
+		environment, ok := p.approvedEnvironment(approval)
+		if !ok {
+			continue
+		}
+		if !strings.Contains(strings.ToLower(approval.Comment), p.report.Digest) {
+			why = "the approval does not quote this handoff's digest"
+			continue
+		}
+		if reviewers, err := p.forge.EnvironmentReviewers(ctx, environment); err != nil || reviewers > 0 {
+			return approval.Login, err
+		}
+		why = fmt.Sprintf("the environment %q has no required reviewers", environment)
+	}
+	refuse("run this job in an environment with required reviewers, and approve it with this in the comment: "+p.report.Digest, why)
+	return "", nil
+}
+
+func (p *run) approvedEnvironment(approval forge.Approval) (name string, ok bool) {
+	for _, name := range approval.Environments {
+		if p.Environment == "" || strings.EqualFold(name, p.Environment) {
+			return name, approval.Approved && approval.Person
+		}
+	}
+	return "", false
+}
