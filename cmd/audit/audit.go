@@ -26,47 +26,47 @@ type Options struct {
 // Run audits a checkout, and says what it found in r. The judgement is nil if
 // the run ended before the rules.
 func Run(ctx context.Context, o Options, r *report.Report) (*judge.Judgement, error) {
-	s, err := openSite(ctx, o.Source)
+	a, err := newAuditor(ctx, o.Source)
 	if err != nil {
 		return nil, errors.Join(err, o.clearOut())
 	}
-	defer s.close()
-	r.Base = s.baseID()
+	defer a.close()
+	r.Base = a.baseID()
 
-	words, err := s.readWords(o)
+	files, err := a.readAgentFiles(o)
 	if err := errors.Join(err, o.clearOut()); err != nil {
 		return nil, err
 	}
-	edits, err := s.readChange(ctx, o.Out, r)
+	edits, err := a.readChange(ctx, o.Out, r)
 	if errors.Is(err, change.ErrTooLarge) {
 		r.Add(judge.Unsound(err))
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	if err := words.reportAbsent(edits != nil && o.AgentOutcome == judge.Success, r); err != nil {
+	if err := files.reportAbsent(edits != nil && o.AgentOutcome == judge.Success, r); err != nil {
 		return nil, err
 	}
 
-	c := judge.Case{Policy: s.policy, Env: o.Env, Secrets: o.Secrets, ResultName: o.Result, ProposalsName: o.Proposals}
-	said, findings, err := proposal.Gather(s.policy, words.Input, c.TextContext())
+	c := judge.Case{Policy: a.policy, Env: o.Env, Secrets: o.Secrets, ResultName: o.Result, ProposalsName: o.Proposals}
+	said, findings, err := proposal.Gather(a.policy, files.Input, c.TextContext())
 	if err != nil {
 		return nil, err
 	}
 	r.Add(findings...)
 	c.Handoff = &handoff.Handoff{Body: said.Body, Change: edits, Manifest: handoff.Manifest{
-		Format: handoff.Format, Policy: s.policy.Path, PolicyDigest: s.policy.Digest, Base: r.Base,
+		Format: handoff.Format, Policy: a.policy.Path, PolicyDigest: a.policy.Digest, Base: r.Base,
 		AgentOutcome: o.AgentOutcome, Title: said.Title, Result: said.Result, Proposals: said.Proposals,
 	}}
 	j, err := judge.Run(c, r)
 	if err != nil || r.Verdict == report.Refused {
 		return j, err
 	}
-	if err := s.validate(ctx, j, r); err != nil || r.Verdict == report.Refused {
+	if err := a.validate(ctx, j, r); err != nil || r.Verdict == report.Refused {
 		return j, err
 	}
 
-	seal(j, r)
+	complete(j, r)
 	if o.Out == "" {
 		return j, nil
 	}
@@ -80,8 +80,8 @@ func (o Options) clearOut() error {
 	return handoff.Clear(o.Out)
 }
 
-// seal completes an accepted run's handoff with its ledger and its digest.
-func seal(j *judge.Judgement, r *report.Report) {
+// complete completes an accepted run's handoff with its ledger and its digest.
+func complete(j *judge.Judgement, r *report.Report) {
 	h := j.Handoff
 	if h.Change != nil {
 		h.Tree = h.Change.Tree.String()

@@ -15,49 +15,49 @@ import (
 )
 
 // readChange compares the checkout with the base. It returns nil for no change.
-func (s *site) readChange(ctx context.Context, handoffDir string, r *report.Report) (*change.Change, error) {
-	if !s.policy.AllowsChanges() {
+func (a *auditor) readChange(ctx context.Context, handoffDir string, r *report.Report) (*change.Change, error) {
+	if !a.policy.AllowsChanges() {
 		return nil, nil
 	}
-	s.setHandoffAside(handoffDir)
-	s.findScripts()
-	scan, err := s.scan(ctx)
+	a.setHandoffAside(handoffDir)
+	a.findScripts()
+	scan, err := a.scan(ctx)
 	if err != nil {
 		return nil, err
 	}
 	r.Add(scan.Findings...)
 	r.Tree = scan.Tree.String()
-	edits, err := change.Load(scan.New.Over(s.checkout), s.base.Commit, scan.Tree)
+	edits, err := change.Load(scan.New.Over(a.checkout), a.base.Commit, scan.Tree)
 	if err != nil || len(edits.Files) == 0 {
 		return nil, err
 	}
-	return edits, s.Env.CheckNotMergeCommit(s.baseID())
+	return edits, a.Env.CheckNotMergeCommit(a.baseID())
 }
 
-func (s *site) scan(ctx context.Context) (*worktree.Scan, error) {
-	return s.checkout.Scan(ctx, s.base.Commit, worktree.Options{
-		Ignore:  func(path string) bool { return s.aside[path] || s.policy.Ignores(path) },
-		Allowed: func(path string) bool { return diffguard.Permits(s.policy, path) },
-		Guarded: s.guards,
-		Target:  s.Env.PullTarget(),
+func (a *auditor) scan(ctx context.Context) (*worktree.Scan, error) {
+	return a.checkout.Scan(ctx, a.base.Commit, worktree.Options{
+		Ignore:  func(path string) bool { return a.aside[path] || a.policy.Ignores(path) },
+		Allowed: func(path string) bool { return diffguard.Permits(a.policy, path) },
+		Guarded: a.guards,
+		Target:  a.Env.PullTarget(),
 	})
 }
 
 // setHandoffAside keeps a handoff inside the checkout from being a change.
-func (s *site) setHandoffAside(dir string) {
+func (a *auditor) setHandoffAside(dir string) {
 	for _, name := range handoff.Files {
-		if path, inside := s.repositoryPath(filepath.Join(dir, name)); inside && dir != "" {
-			s.aside[path] = true
+		if path, inside := a.repositoryPath(filepath.Join(dir, name)); inside && dir != "" {
+			a.aside[path] = true
 		}
 	}
 }
 
 // validate runs the repository's own checks, unless one of their scripts has changed.
-func (s *site) validate(ctx context.Context, j *judge.Judgement, r *report.Report) error {
-	if err := s.checkScripts(ctx, j.Handoff.Change, r); err != nil || r.Verdict == report.Refused {
+func (a *auditor) validate(ctx context.Context, j *judge.Judgement, r *report.Report) error {
+	if err := a.checkScripts(ctx, j.Handoff.Change, r); err != nil || r.Verdict == report.Refused {
 		return err
 	}
-	outcomes, err := validator.Run(ctx, j.Validators, s.validatorJob(j))
+	outcomes, err := validator.Run(ctx, j.Validators, a.validatorJob(j))
 	for _, outcome := range outcomes {
 		if !outcome.Passed {
 			r.Add(*outcome.Finding)
@@ -66,9 +66,9 @@ func (s *site) validate(ctx context.Context, j *judge.Judgement, r *report.Repor
 	return err
 }
 
-func (s *site) validatorJob(j *judge.Judgement) validator.Job {
+func (a *auditor) validatorJob(j *judge.Judgement) validator.Job {
 	return validator.Job{
-		Dir: s.root, Home: &s.home, Change: j.Handoff.Change, Base: s.base, Environ: os.Environ(), Secrets: s.Secrets,
+		Dir: a.root, Home: &a.home, Change: j.Handoff.Change, Base: a.base, Environ: os.Environ(), Secrets: a.Secrets,
 		Result: []byte(j.Handoff.Result), Proposals: []byte(j.Handoff.Proposals),
 	}
 }

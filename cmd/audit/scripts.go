@@ -21,25 +21,25 @@ import (
 // and inside a submodule.
 
 // findScripts follows links to the files in the checkout that the policy's commands will run.
-func (s *site) findScripts() {
-	s.scripts = map[string]bool{}
-	for _, script := range s.policy.Scripts() {
-		files, _ := fs.Glob(os.DirFS(s.root), script) // a bad pattern is a plain name
+func (a *auditor) findScripts() {
+	a.scripts = map[string]bool{}
+	for _, script := range a.policy.Scripts() {
+		files, _ := fs.Glob(os.DirFS(a.root), script) // a bad pattern is a plain name
 		for _, file := range append(files, script) {
-			target, err := filepath.EvalSymlinks(filepath.Join(s.root, file))
+			target, err := filepath.EvalSymlinks(filepath.Join(a.root, file))
 			if err != nil {
 				continue // it is in PATH, or its command will fail to start
 			}
-			if path, inside := s.repositoryPath(target); inside {
-				s.scripts[path] = true
+			if path, inside := a.repositoryPath(target); inside {
+				a.scripts[path] = true
 			}
 		}
 	}
 }
 
 // guards reports whether every edit to a path must be seen.
-func (s *site) guards(path string) bool {
-	return (s.policy.Owns(path) || s.scripts[path] && tracks(s.base, path)) && !s.aside[path]
+func (a *auditor) guards(path string) bool {
+	return (a.policy.Owns(path) || a.scripts[path] && tracks(a.base, path)) && !a.aside[path]
 }
 
 func tracks(base *change.Snapshot, path string) bool {
@@ -51,9 +51,9 @@ func tracks(base *change.Snapshot, path string) bool {
 }
 
 // checkScripts refuses a run whose scripts are not the base's.
-func (s *site) checkScripts(ctx context.Context, edits *change.Change, r *report.Report) error {
-	for _, script := range slices.Sorted(maps.Keys(s.scripts)) {
-		changed, err := changedInSubmodule(ctx, s.root, s.base, script)
+func (a *auditor) checkScripts(ctx context.Context, edits *change.Change, r *report.Report) error {
+	for _, script := range slices.Sorted(maps.Keys(a.scripts)) {
+		changed, err := changedInSubmodule(ctx, a.root, a.base, script)
 		if err != nil {
 			return err
 		}

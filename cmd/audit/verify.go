@@ -20,43 +20,43 @@ type VerifyOptions struct {
 // Verify runs every rule and validator again, on a clean checkout in a job
 // where no agent ran. It leaves the change applied to the checkout.
 func Verify(ctx context.Context, o VerifyOptions, r *report.Report) (*judge.Judgement, error) {
-	s, err := openSite(ctx, o.Source)
+	a, err := newAuditor(ctx, o.Source)
 	if err != nil {
 		return nil, err
 	}
-	defer s.close()
-	r.Base = s.baseID()
+	defer a.close()
+	r.Base = a.baseID()
 
 	h, err := judge.Open(o.Handoff, plumbing.NewHash(r.Base), o.Digest, r)
 	if h == nil {
 		return nil, err
 	}
 	// Publish takes the digest as proof that this policy's validators ran.
-	if h.PolicyDigest != s.policy.Digest {
-		r.Add(report.Errorf(report.Verify, "run the agent's job again", "the handoff was made under another policy than %s", s.policy.Path))
+	if h.PolicyDigest != a.policy.Digest {
+		r.Add(report.Errorf(report.Verify, "run the agent's job again", "the handoff was made under another policy than %s", a.policy.Path))
 	}
-	j, err := judge.RunOpened(judge.Case{Policy: s.policy, Handoff: h, Env: o.Env, Secrets: o.Secrets}, r)
+	j, err := judge.RunOpened(judge.Case{Policy: a.policy, Handoff: h, Env: o.Env, Secrets: o.Secrets}, r)
 	if err != nil || r.Verdict == report.Refused || len(j.Validators) == 0 && h.Change == nil {
 		return j, err
 	}
 
-	if err := s.requireClean(ctx, o.Handoff); err != nil {
+	if err := a.requireClean(ctx, o.Handoff); err != nil {
 		return j, err
 	}
-	if err := validator.Setup(ctx, s.policy.Setup, s.validatorJob(j)); err != nil {
+	if err := validator.Setup(ctx, a.policy.Setup, a.validatorJob(j)); err != nil {
 		return j, err
 	}
 	if h.Change != nil {
-		if err := s.checkout.Apply(h.Change); err != nil {
+		if err := a.checkout.Apply(h.Change); err != nil {
 			return j, err
 		}
 	}
-	return j, s.validate(ctx, j, r)
+	return j, a.validate(ctx, j, r)
 }
 
-func (s *site) requireClean(ctx context.Context, handoffDir string) error {
+func (a *auditor) requireClean(ctx context.Context, handoffDir string) error {
 	var found report.Report
-	edits, err := s.readChange(ctx, handoffDir, &found)
+	edits, err := a.readChange(ctx, handoffDir, &found)
 	switch {
 	case edits != nil:
 		return report.Usagef("the checkout differs from the base at %q; verify needs a clean checkout, in a job of its own", edits.Files[0].Path)

@@ -82,7 +82,7 @@ func Run(ctx context.Context, o Options, r *report.Report) (*judge.Judgement, er
 	job := deliver.Job{
 		Policy: p.policy, Change: h.Change, Plan: j.Plan, FollowUp: p.followUp, MayClose: mayClose,
 		Target: p.Target, BranchSuffix: o.BranchSuffix, RunURL: o.Env.RunURL(), DryRun: o.DryRun,
-		Item: cmp.Or(o.Issue, o.Pull, o.Env.Event.Item), ItemHead: p.itemHead(),
+		Subject: cmp.Or(o.Issue, o.Pull, o.Env.Event.Subject), SubjectHead: p.subjectHead(),
 		FromFork: o.Env.Event.FromFork && o.Env.Event.Name != "pull_request_target", // whose token can write
 	}
 	if h.Change != nil {
@@ -115,10 +115,10 @@ func (p *run) connect(ctx context.Context) (err error) {
 	return nil
 }
 
-// itemHead is the commit that a review is about. The event's says nothing of
+// subjectHead is the commit that a review is about. The event's says nothing of
 // another pull request than its own.
-func (p *run) itemHead() string {
-	if named := cmp.Or(p.Issue, p.Pull); named != 0 && p.Env.Event.Item != 0 && named != p.Env.Event.Item {
+func (p *run) subjectHead() string {
+	if named := cmp.Or(p.Issue, p.Pull); named != 0 && p.Env.Event.Subject != 0 && named != p.Env.Event.Subject {
 		return ""
 	}
 	return p.Env.Event.Head

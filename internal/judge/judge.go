@@ -49,7 +49,7 @@ type Judgement struct {
 // Run judges a case, and puts its verdict, files and findings in r.
 func Run(c Case, r *report.Report) (*Judgement, error) {
 	h := c.Handoff
-	said := proposal.Said{Title: h.Title, Body: h.Body, Result: h.Result, Proposals: h.Proposals}
+	said := proposal.AgentOutput{Title: h.Title, Body: h.Body, Result: h.Result, Proposals: h.Proposals}
 	plan, findings, err := proposal.Judge(c.Policy, said, h.Change != nil, c.TextContext())
 	if err != nil {
 		return nil, err

@@ -13,12 +13,12 @@ import (
 
 // Gather picks the agent's title and body, and renders the body. Its findings
 // are only those that [Judge] cannot make from what it returns.
-func Gather(p *policy.Policy, in Input, c Context) (Said, []report.Finding, error) {
-	h, err := newHearing(p, c)
+func Gather(p *policy.Policy, in Input, c Context) (AgentOutput, []report.Finding, error) {
+	h, err := newChecker(p, c)
 	if err != nil {
-		return Said{}, nil, err
+		return AgentOutput{}, nil, err
 	}
-	said := Said{Result: decode(in.Result), Proposals: decode(in.Proposals)}
+	said := AgentOutput{Result: decode(in.Result), Proposals: decode(in.Proposals)}
 	result := h.readResult(said.Result)
 	var asked request
 	for _, r := range h.readRequests(said.Proposals) {
@@ -39,7 +39,7 @@ func Gather(p *policy.Policy, in Input, c Context) (Said, []report.Finding, erro
 	h.findSecrets(bodySource, said.Body)
 
 	// Judge finds all of that again. It cannot find a secret that cleaning cut off, or in two.
-	h = &hearing{Context: c, reported: h.reported}
+	h = &checker{Context: c, reported: h.reported}
 	if h.fits(bodySource, written) {
 		h.findSecrets(bodySource, written)
 	}

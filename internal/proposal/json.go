@@ -24,7 +24,7 @@ type placedText struct {
 }
 
 // readJSON decodes a text that starts on some line of a source, and scans it for secrets.
-func (h *hearing) readJSON(from source, firstLine int, text, hint string) (any, bool) {
+func (h *checker) readJSON(from source, firstLine int, text, hint string) (any, bool) {
 	r := jsonReader{Decoder: jsontext.NewDecoder(strings.NewReader(text)), source: text}
 	value, err := r.value()
 	offset := int(r.InputOffset())

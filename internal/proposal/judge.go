@@ -29,8 +29,8 @@ const (
 	maxFindings = 100
 )
 
-// hearing is one reading of what an agent said.
-type hearing struct {
+// checker is one reading of what an agent said.
+type checker struct {
 	Context
 	policy    *policy.Policy
 	templates templates
@@ -40,15 +40,15 @@ type hearing struct {
 	refused, leaked bool
 }
 
-func newHearing(p *policy.Policy, c Context) (*hearing, error) {
+func newChecker(p *policy.Policy, c Context) (*checker, error) {
 	parsed, err := parseTemplates(p)
-	return &hearing{Context: c, policy: p, templates: parsed, reported: map[string]bool{}}, err
+	return &checker{Context: c, policy: p, templates: parsed, reported: map[string]bool{}}, err
 }
 
 // Judge holds what an agent said to the policy, believing none of it. The plan
 // may be carried out only if no finding is an error.
-func Judge(p *policy.Policy, s Said, hasChange bool, c Context) (*Plan, []report.Finding, error) {
-	h, err := newHearing(p, c)
+func Judge(p *policy.Policy, s AgentOutput, hasChange bool, c Context) (*Plan, []report.Finding, error) {
+	h, err := newChecker(p, c)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -80,7 +80,7 @@ func Judge(p *policy.Policy, s Said, hasChange bool, c Context) (*Plan, []report
 }
 
 // isEmptyReport reports whether a body is its template with nothing filled in.
-func (h *hearing) isEmptyReport(body string) bool {
+func (h *checker) isEmptyReport(body string) bool {
 	if h.templates.body == nil {
 		return false
 	}
@@ -88,7 +88,7 @@ func (h *hearing) isEmptyReport(body string) bool {
 	return body == h.cleanBody(page.text)
 }
 
-func (h *hearing) options(maxRunes int) markdown.Options {
+func (h *checker) options(maxRunes int) markdown.Options {
 	o := markdown.Options{Forge: h.Forge, Repository: h.Repository, MaxRunes: maxRunes}
 	for _, host := range h.policy.Links {
 		o.Links = append(o.Links, string(host))
@@ -99,10 +99,10 @@ func (h *hearing) options(maxRunes int) markdown.Options {
 	return o
 }
 
-func (h *hearing) cleanLine(text string) string { return markdown.Line(text, h.options(maxTitle)) }
+func (h *checker) cleanLine(text string) string { return markdown.Line(text, h.options(maxTitle)) }
 
 // cleanBody cleans a pull request's body, the one text that may close an issue.
-func (h *hearing) cleanBody(text string) string {
+func (h *checker) cleanBody(text string) string {
 	o := h.options(maxPullBody)
 	if h.policy.PullRequest.ClosesIssue {
 		o.Closes = h.Trigger
@@ -116,23 +116,23 @@ func clean(text string, o markdown.Options) string {
 	return cleaned
 }
 
-func (h *hearing) fits(from source, text string) bool {
+func (h *checker) fits(from source, text string) bool {
 	if len(text) > MaxBytes {
 		h.refuse(from, 0, "have the agent write less; long output belongs in an artifact", "is larger than %s", policy.Size(MaxBytes))
 	}
 	return len(text) <= MaxBytes
 }
 
-func (h *hearing) refuse(from source, line int, hint, format string, args ...any) {
+func (h *checker) refuse(from source, line int, hint, format string, args ...any) {
 	h.add(report.Finding{Rule: from.rule, Severity: report.Error, Path: from.name, Line: line, Message: fmt.Sprintf(format, args...), Hint: hint})
 }
 
-func (h *hearing) notice(from source, line int, hint, format string, args ...any) {
+func (h *checker) notice(from source, line int, hint, format string, args ...any) {
 	h.add(report.Finding{Rule: from.rule, Severity: report.Notice, Path: from.name, Line: line, Message: fmt.Sprintf(format, args...), Hint: hint})
 }
 
 // add keeps the list readable: past its limit, only what changes the outcome is added.
-func (h *hearing) add(f report.Finding) {
+func (h *checker) add(f report.Finding) {
 	decides := f.Severity == report.Error && (!h.refused || f.Rule == report.Secret && !h.leaked)
 	if len(h.findings) < maxFindings || decides {
 		h.findings = append(h.findings, f)

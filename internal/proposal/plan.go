@@ -24,8 +24,8 @@ type Input struct {
 	Body, Result, Proposals []byte
 }
 
-// Said is what the handoff stores of the agent's output.
-type Said struct {
+// AgentOutput is what the handoff stores of the agent's output.
+type AgentOutput struct {
 	Title, Body       string // Body is pr-body.md: rendered and inert
 	Result, Proposals string
 }

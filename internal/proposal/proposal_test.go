@@ -149,7 +149,7 @@ func TestOnlyTheBodyClosesTheTriggeringIssue(t *testing.T) {
 }
 
 func TestJudgeCleansAForgedHandoff(t *testing.T) {
-	said := proposal.Said{Title: "a\nCo-authored-by: x", Body: "@octocat @user https://docs.example.com/a <!-- airlock -->"}
+	said := proposal.AgentOutput{Title: "a\nCo-authored-by: x", Body: "@octocat @user https://docs.example.com/a <!-- airlock -->"}
 	plan, findings, err := proposal.Judge(load(t, "mentions: [octocat]\nlinks: [docs.example.com]"), said, true, runContext)
 	if err != nil {
 		t.Fatal(err)

@@ -27,13 +27,13 @@ const (
 // request is one line of the proposals. Reading a field takes it out, so that
 // those left over can be reported.
 type request struct {
-	*hearing
+	*checker
 	kind   string
 	line   int
 	fields map[string]any
 }
 
-func (h *hearing) readRequests(text string) []request {
+func (h *checker) readRequests(text string) []request {
 	const form = `write each proposal as one JSON object on one line, like {"type":"noop","message":"nothing to do"}`
 	from := h.proposalsSource()
 	if !h.fits(from, text) {
@@ -149,7 +149,7 @@ func (r request) ignoreRest() {
 }
 
 // quoted puts an agent's word in a finding. Redaction would miss a secret that is cut or disguised.
-func (h *hearing) quoted(word string) string {
+func (h *checker) quoted(word string) string {
 	if h.leaked || len(word) > 100 {
 		return `"…"`
 	}

@@ -32,7 +32,7 @@ func (r result) data(title, body string) map[string]any {
 	return data
 }
 
-func (h *hearing) readResult(text string) result {
+func (h *checker) readResult(text string) result {
 	from := h.resultSource()
 	if !h.fits(from, text) {
 		return result{broken: true}
@@ -45,7 +45,7 @@ func (h *hearing) readResult(text string) result {
 	return result{value, !ok}
 }
 
-func (h *hearing) checkResult(r result, hasChange bool) {
+func (h *checker) checkResult(r result, hasChange bool) {
 	schema := h.policy.Result.Schema
 	switch {
 	case schema == nil || r.broken:

@@ -8,10 +8,10 @@ import (
 )
 
 // findSecrets scans a text as it is written, and as a person would read it.
-func (h *hearing) findSecrets(from source, text string) { h.findSecretsAt(from, 0, text) }
+func (h *checker) findSecrets(from source, text string) { h.findSecretsAt(from, 0, text) }
 
 // findSecretsAt blames one line of the source, unless line is 0.
-func (h *hearing) findSecretsAt(from source, line int, text string) {
+func (h *checker) findSecretsAt(from source, line int, text string) {
 	forms := []string{text}
 	if plain := markdown.Plain(text); plain != text {
 		forms = append(forms, plain)

@@ -76,7 +76,7 @@ func TestABrokenTemplateIsThePolicysFault(t *testing.T) {
 	for _, settings := range []string{`title: "{{.title"`, `body: "{{tabel .rows}}"`, `commit-message: "{{end}}"`} {
 		p := load(t, "pull-request: {"+settings+"}")
 		_, _, gatherErr := proposal.Gather(p, proposal.Input{}, runContext)
-		_, _, judgeErr := proposal.Judge(p, proposal.Said{}, false, runContext)
+		_, _, judgeErr := proposal.Judge(p, proposal.AgentOutput{}, false, runContext)
 		key, _, _ := strings.Cut(settings, ":")
 		if !errors.Is(gatherErr, policy.ErrInvalid) || !errors.Is(judgeErr, policy.ErrInvalid) || !strings.Contains(judgeErr.Error(), "pull-request."+key) {
 			t.Errorf("%s: %v; %v", settings, gatherErr, judgeErr)

@@ -10,7 +10,7 @@ import (
 // words is what a title and a commit message are made from. Without a change
 // neither is used, so neither can refuse the run.
 type words struct {
-	*hearing
+	*checker
 	result      result
 	title, body string // the agent's
 	hasChange   bool

@@ -44,7 +44,7 @@ func vocabulary(p *policy.Policy) []verb {
 	}
 }
 
-func (h *hearing) planRequests(plan *Plan, requests []request, hasChange bool) {
+func (h *checker) planRequests(plan *Plan, requests []request, hasChange bool) {
 	verbs := map[string]verb{}
 	var permitted []string
 	for _, v := range vocabulary(h.policy) {

@@ -35,7 +35,7 @@ type Event struct {
 	Name          string
 	DefaultBranch string
 	Issue         int    // the triggering issue, if it is not a pull request
-	Item          int    // the triggering issue or pull request
+	Subject       int    // the triggering issue or pull request
 	Head          string // the pull request's head commit
 	FromFork      bool
 }
@@ -83,7 +83,7 @@ func (e Env) OnDefaultBranch() bool {
 // PullTarget is the target branch of the run's pull request, or "" if it has
 // none. A comment's event does not name it, so there the default branch stands in.
 func (e Env) PullTarget() string {
-	if e.BaseRef == "" && e.Event.Item != e.Event.Issue {
+	if e.BaseRef == "" && e.Event.Subject != e.Event.Issue {
 		return e.Event.DefaultBranch
 	}
 	return e.BaseRef
@@ -165,7 +165,7 @@ func readEvent(file string) (Event, error) {
 	runPull, runHead := p.WorkflowRun.pull(p.Repository)
 	event := Event{
 		DefaultBranch: p.Repository.DefaultBranch,
-		Item:          cmp.Or(p.PullRequest.Number, p.Issue.Number, runPull),
+		Subject:       cmp.Or(p.PullRequest.Number, p.Issue.Number, runPull),
 		Head:          cmp.Or(head.SHA, runHead),
 		FromFork:      head.Repo.FullName != "" && head.Repo.FullName != p.Repository.FullName,
 	}

@@ -47,7 +47,7 @@ type Scan struct {
 type scanner struct {
 	*Checkout
 	Options
-	crew       *crew
+	workerPool *workerPool
 	attributes *gitmatch.Attributes
 	sparse     sparseSet
 	stamps     func() map[gitdir.Stamp]bool
@@ -75,14 +75,14 @@ func (c *Checkout) Scan(ctx context.Context, base plumbing.Hash, o Options) (*Sc
 		}
 	}
 	s := &scanner{
-		Checkout: c, Options: o, crew: newCrew(ctx),
+		Checkout: c, Options: o, workerPool: newWorkerPool(ctx),
 		attributes: c.attributesOf(snapshot),
 		sparse:     readSparseSet(c.repo),
 		stamps:     sync.OnceValue(c.repo.Stamps),
 		result:     Scan{New: change.Objects{}},
 		omitted:    map[omission]bool{},
 	}
-	defer s.crew.stop(nil)
+	defer s.workerPool.stop(nil)
 	s.target = sync.OnceValue(s.openTarget)
 	root, err := openRoot(c.Root())
 	if err != nil {

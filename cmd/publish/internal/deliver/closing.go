@@ -10,7 +10,7 @@ import (
 
 // wasSettled reports whether people have already had their say on this change:
 // by closing it, or by merging it from the same base.
-func (p *proposer) wasSettled(ctx context.Context, s *scene) (bool, error) {
+func (p *proposer) wasSettled(ctx context.Context, s *branchState) (bool, error) {
 	for i, pull := range s.closed {
 		if !pull.Author.Is(s.self) || pull.Base.Ref != p.Target {
 			continue
@@ -62,7 +62,7 @@ func (d *delivery) closeStale(ctx context.Context) error {
 	if err := d.withdrawDuplicates(ctx, s); err != nil {
 		return err
 	}
-	s.foreign = nil // closing touches no branch, so it cannot harm another pull request
+	s.foreignPull = nil // closing touches no branch, so it cannot harm another pull request
 	if reason, err := d.obstacle(ctx, s); err != nil {
 		return err
 	} else if reason != nil {
@@ -77,7 +77,7 @@ func (d *delivery) closeStale(ctx context.Context) error {
 }
 
 // withdrawDuplicates closes what racing runs opened after the lowest number.
-func (d *delivery) withdrawDuplicates(ctx context.Context, s *scene) error {
+func (d *delivery) withdrawDuplicates(ctx context.Context, s *branchState) error {
 	for _, pull := range s.duplicates {
 		if err := d.close(ctx, pull, stateDuplicate, fmt.Sprintf("Airlock closed this pull request as a duplicate of #%d.", s.pull.Number)); err != nil {
 			return err

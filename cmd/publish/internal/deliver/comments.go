@@ -24,12 +24,12 @@ func (d *delivery) prepareComments(ctx context.Context) (step, error) {
 		posts = []post{d.stickyComment(texts)}
 	} else {
 		for _, text := range texts {
-			posts = append(posts, d.newComment(d.Item, marker{kind: kindComment, policy: d.Policy.Path, text: digest(text)}, text, d.byline()))
+			posts = append(posts, d.newComment(d.Subject, marker{kind: kindComment, policy: d.Policy.Path, text: digest(text)}, text, d.byline()))
 		}
 	}
-	post, err := d.prepare(ctx, d.conversation(d.Item), posts...)
+	post, err := d.prepare(ctx, d.conversation(d.Subject), posts...)
 	if forge.Status(err) == http.StatusNotFound {
-		return nil, report.Usagef("there is no issue or pull request #%d to comment on; correct --issue", d.Item)
+		return nil, report.Usagef("there is no issue or pull request #%d to comment on; correct --issue", d.Subject)
 	}
 	return post, err
 }
@@ -47,7 +47,7 @@ func (d *delivery) stickyComment(texts []string) post {
 	}
 	text := strings.Join(fitting, "\n\n---\n\n")
 	m := marker{kind: kindSticky, policy: d.Policy.Path, text: digest(text)}
-	sticky := d.newComment(d.Item, m, text, d.byline())
+	sticky := d.newComment(d.Subject, m, text, d.byline())
 	sticky.edit = func(ctx context.Context, old *forge.Issue) error {
 		return d.forge.EditComment(ctx, old.ID, m.under(text, d.byline()))
 	}
@@ -61,8 +61,8 @@ func (d *delivery) newComment(number int, m marker, paragraphs ...string) post {
 	}}
 }
 
-func (d *delivery) conversation(number int) board {
-	b := board{kind: kindComment}
+func (d *delivery) conversation(number int) postList {
+	b := postList{kind: kindComment}
 	b.list = func(ctx context.Context) ([]*forge.Issue, error) {
 		comments, err := d.forge.Comments(ctx, number)
 		return on(number, comments...), err

@@ -27,8 +27,8 @@ type Job struct {
 
 	RunURL, Target, BranchSuffix string
 	FollowUp                     *FollowUp
-	Item                         int    // the issue or pull request for comments and reviews, or 0
-	ItemHead                     string // its head commit according to the event, or ""
+	Subject                      int    // the issue or pull request for comments and reviews, or 0
+	SubjectHead                  string // its head commit according to the event, or ""
 	FromFork                     bool
 	MayClose                     bool // the agent finished, and said so
 	DryRun                       bool // only read

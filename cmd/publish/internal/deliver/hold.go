@@ -13,17 +13,17 @@ import (
 type reason struct{ cause, remedy string }
 
 // obstacle returns why replacing the branch could lose someone's work, or nil.
-func (d *delivery) obstacle(ctx context.Context, s *scene) (*reason, error) {
+func (d *delivery) obstacle(ctx context.Context, s *branchState) (*reason, error) {
 	const closeIt = "merge or close the pull request, and the next run starts afresh"
-	switch other := s.foreign; {
+	switch other := s.foreignPull; {
 	case other != nil && other.Author.Is(s.self) && other.Base.Ref != d.Target:
 		return &reason{fmt.Sprintf("its pull request #%d has another target than this run", other.Number), closeIt + "; for several targets, give each a branch suffix"}, nil
 	case other != nil:
 		return &reason{fmt.Sprintf("its pull request #%d was opened by another account or under another policy", other.Number), closeIt}, nil
-	case s.stranger.IsZero():
+	case s.foreignCommit.IsZero():
 		return nil, nil
 	}
-	cause := fmt.Sprintf("its commit %.12s is not one that Airlock wrote", s.stranger)
+	cause := fmt.Sprintf("its commit %.12s is not one that Airlock wrote", s.foreignCommit)
 	if s.pull != nil {
 		return &reason{cause, closeIt}, nil
 	}
@@ -37,10 +37,10 @@ func (d *delivery) obstacle(ctx context.Context, s *scene) (*reason, error) {
 }
 
 // hold warns, and says so once on the branch's pull request.
-func (d *delivery) hold(ctx context.Context, s *scene, r *reason) error {
+func (d *delivery) hold(ctx context.Context, s *branchState, r *reason) error {
 	d.Operation = held
 	d.warn(r.remedy, "the branch %s was left as it is, because %s", s.name, r.cause)
-	pull := cmp.Or(s.pull, s.foreign)
+	pull := cmp.Or(s.pull, s.foreignPull)
 	if pull == nil {
 		return nil
 	}

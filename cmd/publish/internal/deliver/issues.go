@@ -18,7 +18,7 @@ func (d *delivery) prepareIssues(ctx context.Context) (step, error) {
 	for _, issue := range distinct(d.Plan.Issues, issueDigest) {
 		posts = append(posts, d.newIssue(issue))
 	}
-	return d.prepare(ctx, d.issueBoard(), posts...)
+	return d.prepare(ctx, d.issueList(), posts...)
 }
 
 func issueDigest(issue proposal.Issue) string { return digest(issue.Title, issue.Body) }
@@ -36,8 +36,8 @@ func (d *delivery) newIssue(issue proposal.Issue) post {
 	}}
 }
 
-func (d *delivery) issueBoard() board {
-	b := board{kind: kindIssue}
+func (d *delivery) issueList() postList {
+	b := postList{kind: kindIssue}
 	b.list = func(ctx context.Context) ([]*forge.Issue, error) {
 		self, err := d.forge.Self(ctx)
 		if err != nil {

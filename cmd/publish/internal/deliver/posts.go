@@ -16,8 +16,8 @@ import (
 // step is writes whose reads are done.
 type step func(context.Context) error
 
-// board is a place where posts pile up: a conversation, the issues, or a pull request's reviews.
-type board struct {
+// postList is a place where posts pile up: a conversation, the issues, or a pull request's reviews.
+type postList struct {
 	kind string
 	// list returns each post as an issue, whose number is the one to report.
 	list func(context.Context) ([]*forge.Issue, error)
@@ -25,7 +25,7 @@ type board struct {
 	withdraw func(context.Context, *forge.Issue) error
 }
 
-// post is something to put on a board once.
+// post is something to put on a postList once.
 type post struct {
 	mark   marker
 	number int    // of the issue or pull request that it goes on, if any
@@ -38,7 +38,7 @@ type post struct {
 // preparePosts does the reads for comments, issues and the review, all at
 // once, so that whatever refuses the run does so before the first write.
 func (d *delivery) preparePosts(ctx context.Context) ([]step, error) {
-	if d.Item == 0 && len(d.Plan.Comments)+len(d.Plan.Review) > 0 {
+	if d.Subject == 0 && len(d.Plan.Comments)+len(d.Plan.Review) > 0 {
 		d.refuse("name one with --issue, or tell the agent not to comment in such runs",
 			"the agent wrote a comment or a review, but no issue or pull request triggered this run")
 		return nil, nil
@@ -55,8 +55,8 @@ func (d *delivery) preparePosts(ctx context.Context) ([]step, error) {
 	return slices.DeleteFunc(steps, func(s step) bool { return s == nil }), err
 }
 
-// prepare reads a board, and returns the step that puts up the posts that it lacks.
-func (d *delivery) prepare(ctx context.Context, b board, posts ...post) (step, error) {
+// prepare reads a postList, and returns the step that puts up the posts that it lacks.
+func (d *delivery) prepare(ctx context.Context, b postList, posts ...post) (step, error) {
 	found, err := d.findOwn(ctx, b)
 	return func(ctx context.Context) error {
 		added := false
@@ -93,7 +93,7 @@ func (d *delivery) prepare(ctx context.Context, b board, posts ...post) (step, e
 }
 
 // findOwn lists what Airlock's own account posted under this policy, oldest first.
-func (d *delivery) findOwn(ctx context.Context, b board) ([]*forge.Issue, error) {
+func (d *delivery) findOwn(ctx context.Context, b postList) ([]*forge.Issue, error) {
 	all, err := b.list(ctx)
 	marked := slices.DeleteFunc(all, func(i *forge.Issue) bool {
 		_, m := cutMarker(i.Body)
@@ -126,7 +126,7 @@ func (p post) rewords(own []*forge.Issue, posts []post) *forge.Issue {
 	return nil
 }
 
-func (d *delivery) create(ctx context.Context, b board, p post) error {
+func (d *delivery) create(ctx context.Context, b postList, p post) error {
 	made := &forge.Issue{Number: p.number}
 	if !d.DryRun {
 		write := func() (err error) {
@@ -148,7 +148,7 @@ func (d *delivery) create(ctx context.Context, b board, p post) error {
 	return nil
 }
 
-func (d *delivery) refresh(ctx context.Context, b board, p post, old *forge.Issue) error {
+func (d *delivery) refresh(ctx context.Context, b postList, p post, old *forge.Issue) error {
 	if _, m := cutMarker(old.Body); m.text != p.mark.text {
 		return d.write(b.write(old, updated), func() error { return p.edit(ctx, old) })
 	}
@@ -157,7 +157,7 @@ func (d *delivery) refresh(ctx context.Context, b board, p post, old *forge.Issu
 }
 
 // withdrawCopies keeps the oldest of each post.
-func (d *delivery) withdrawCopies(ctx context.Context, b board, posts []post, found []*forge.Issue) error {
+func (d *delivery) withdrawCopies(ctx context.Context, b postList, posts []post, found []*forge.Issue) error {
 	for _, p := range posts {
 		for i, duplicate := range p.among(found) {
 			if i > 0 {
@@ -170,7 +170,7 @@ func (d *delivery) withdrawCopies(ctx context.Context, b board, posts []post, fo
 	return nil
 }
 
-func (b board) write(post *forge.Issue, action string) report.Write {
+func (b postList) write(post *forge.Issue, action string) report.Write {
 	return report.Write{Kind: b.kind, Action: action, Number: post.Number, URL: post.URL}
 }
 

@@ -64,8 +64,8 @@ func (d *delivery) propose(ctx context.Context) error {
 	return fmt.Errorf("the branch or its pull request keeps changing; rerun the job, and give the workflow a concurrency group (%w)", cmp.Or(lost, errInFlight))
 }
 
-// step acts on one scene, and reports whether nothing was left to do.
-func (p *proposer) step(ctx context.Context, s *scene) (done bool, err error) {
+// step acts on one branchState, and reports whether nothing was left to do.
+func (p *proposer) step(ctx context.Context, s *branchState) (done bool, err error) {
 	if err := p.withdrawDuplicates(ctx, s); err != nil {
 		return false, err
 	}
@@ -73,13 +73,13 @@ func (p *proposer) step(ctx context.Context, s *scene) (done bool, err error) {
 		p.adopt(s)
 	}
 	switch {
-	case s.pull == nil && s.foreign == nil:
+	case s.pull == nil && s.foreignPull == nil:
 		if settled, err := p.wasSettled(ctx, s); settled || err != nil {
 			return true, err
 		}
 	case s.pull == nil:
-		if s.change == p.want.change && s.foreign.Base.Ref == p.Target { // someone else opened it for this very change
-			p.show(s.foreign, s.tip)
+		if s.change == p.want.change && s.foreignPull.Base.Ref == p.Target { // someone else opened it for this very change
+			p.show(s.foreignPull, s.tip)
 			return true, nil
 		}
 	case p.delivered && !p.want.sameWork(s.mark):
@@ -111,7 +111,7 @@ func (p *proposer) step(ctx context.Context, s *scene) (done bool, err error) {
 }
 
 // adopt reports the open pull request, which is not this run's own if that came second.
-func (p *proposer) adopt(s *scene) {
+func (p *proposer) adopt(s *branchState) {
 	p.show(s.pull, s.tip)
 	if p.Operation == created && p.mine.Number != s.pull.Number {
 		p.Operation, p.delivered = none, false
@@ -119,18 +119,18 @@ func (p *proposer) adopt(s *scene) {
 }
 
 // isCurrent reports whether the pull request has this change and this text, on whatever base.
-func (p *proposer) isCurrent(s *scene) bool {
+func (p *proposer) isCurrent(s *branchState) bool {
 	if !p.want.sameWork(s.mark) {
 		return false
 	}
-	if !s.stranger.IsZero() {
+	if !s.foreignCommit.IsZero() {
 		return true // a person has taken it from there
 	}
 	return s.change == p.want.change && (s.tip.Verified || !p.Policy.PullRequest.Signed)
 }
 
 // finish adds what a new pull request still lacks, and then says so in its marker.
-func (p *proposer) finish(ctx context.Context, s *scene) (done bool, err error) {
+func (p *proposer) finish(ctx context.Context, s *branchState) (done bool, err error) {
 	if p.Operation == updated && !p.retitled && !strings.HasSuffix(s.pull.Title, p.Plan.Title) {
 		// Gitea writes a title and a body one after the other, so two runs can cross.
 		p.retitled = true
@@ -154,7 +154,7 @@ func (p *proposer) finish(ctx context.Context, s *scene) (done bool, err error) 
 }
 
 // ensureCommit pushes the change, unless the branch already is this very commit but for its date.
-func (p *proposer) ensureCommit(ctx context.Context, s *scene) (head forge.Commit, err error) {
+func (p *proposer) ensureCommit(ctx context.Context, s *branchState) (head forge.Commit, err error) {
 	if s.change != "" && strings.TrimRight(s.tip.Message, "\n") == p.draft.message && (s.tip.Verified || !p.Policy.PullRequest.Signed) {
 		return s.tip, nil
 	}
@@ -162,7 +162,7 @@ func (p *proposer) ensureCommit(ctx context.Context, s *scene) (head forge.Commi
 	return p.draft.commit, err
 }
 
-func (p *proposer) open(ctx context.Context, s *scene) error {
+func (p *proposer) open(ctx context.Context, s *branchState) error {
 	if err := p.checkOpenCap(ctx); err != nil || p.refused() {
 		return err
 	}
@@ -196,7 +196,7 @@ func (p *proposer) open(ctx context.Context, s *scene) error {
 }
 
 // update writes the text last, since its marker is what says that all is done.
-func (p *proposer) update(ctx context.Context, s *scene) error {
+func (p *proposer) update(ctx context.Context, s *branchState) error {
 	head, err := p.ensureCommit(ctx, s)
 	if err != nil || p.refused() {
 		return err

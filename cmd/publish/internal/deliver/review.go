@@ -19,9 +19,9 @@ func (d *delivery) prepareReview(ctx context.Context) (step, error) {
 	if len(d.Plan.Review) == 0 {
 		return nil, nil
 	}
-	pull, err := d.forge.Pull(ctx, d.Item)
+	pull, err := d.forge.Pull(ctx, d.Subject)
 	if forge.Status(err) == http.StatusNotFound {
-		d.refuse("review only in runs for a pull request, or name one with --issue", "the agent wrote a review, but #%d is not a pull request", d.Item)
+		d.refuse("review only in runs for a pull request, or name one with --issue", "the agent wrote a review, but #%d is not a pull request", d.Subject)
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -30,9 +30,9 @@ func (d *delivery) prepareReview(ctx context.Context) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	reviews := board{kind: kindReview, list: func(ctx context.Context) ([]*forge.Issue, error) {
-		all, err := d.forge.Reviews(ctx, d.Item)
-		return on(d.Item, all...), err
+	reviews := postList{kind: kindReview, list: func(ctx context.Context) ([]*forge.Issue, error) {
+		all, err := d.forge.Reviews(ctx, d.Subject)
+		return on(d.Subject, all...), err
 	}}
 	return d.prepare(ctx, reviews, d.newReview(head, diff))
 }
@@ -43,7 +43,7 @@ func (d *delivery) reviewedDiff(ctx context.Context, pull *forge.Pull) (head plu
 	if head, err = d.forge.Head(ctx, pull); err != nil {
 		return head, nil, err
 	}
-	if read := plumbing.NewHash(d.ItemHead); plumbing.IsHash(d.ItemHead) && read != head {
+	if read := plumbing.NewHash(d.SubjectHead); plumbing.IsHash(d.SubjectHead) && read != head {
 		if diff, err = d.forge.DiffAt(ctx, pull, read); forge.Status(err) == http.StatusNotFound {
 			return head, nil, nil // a force-push took the commit away
 		}
@@ -63,19 +63,19 @@ func (d *delivery) newReview(head plumbing.Hash, diff []*forge.DiffFile) post {
 	}
 	m := marker{kind: kindReview, policy: d.Policy.Path, text: digest(words...)}
 
-	return post{mark: m, number: d.Item, create: func(ctx context.Context) (*forge.Issue, error) {
+	return post{mark: m, number: d.Subject, create: func(ctx context.Context) (*forge.Issue, error) {
 		inline, outside := anchor(comments, diff)
-		review, err := d.forge.CreateReview(ctx, d.Item, head, m.under(listOutside(outside), d.byline()), inline)
+		review, err := d.forge.CreateReview(ctx, d.Subject, head, m.under(listOutside(outside), d.byline()), inline)
 		if len(inline) > 0 && forge.IsRefusal(err) && forge.Status(err) == http.StatusUnprocessableEntity {
 			// The diff moved since it was read, and one stale anchor fails the whole review.
 			outside = comments
-			review, err = d.forge.CreateReview(ctx, d.Item, head, m.under(listOutside(outside), d.byline()), nil)
+			review, err = d.forge.CreateReview(ctx, d.Subject, head, m.under(listOutside(outside), d.byline()), nil)
 		}
 		if err == nil && len(outside) > 0 {
 			d.warn("tell the agent to comment on lines that the diff shows",
 				"review comments outside the diff are listed in the review's body: %d of %d", len(outside), len(comments))
 		}
-		return on(d.Item, review)[0], err
+		return on(d.Subject, review)[0], err
 	}}
 }
 

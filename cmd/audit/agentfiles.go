@@ -12,18 +12,18 @@ import (
 	"github.com/airlock/airlock/internal/report"
 )
 
-// maxWordsBytes is above every limit on agent text, which the rules on it report.
-const maxWordsBytes = 16 << 20
+// maxAgentFileBytes is above every limit on agent text, which the rules on it report.
+const maxAgentFileBytes = 16 << 20
 
-// words is what the agent wrote beside its edits.
-type words struct {
+// agentFiles is what the agent wrote beside its edits.
+type agentFiles struct {
 	proposal.Input
 	absent          []string // flags whose file the agent did not write
 	absentProposals string
 }
 
-func (s *site) readWords(o Options) (words, error) {
-	w := words{Input: proposal.Input{Title: o.Title}}
+func (a *auditor) readAgentFiles(o Options) (agentFiles, error) {
+	w := agentFiles{Input: proposal.Input{Title: o.Title}}
 	for _, input := range []struct {
 		flag, file string
 		into       *[]byte
@@ -32,7 +32,7 @@ func (s *site) readWords(o Options) (words, error) {
 			continue
 		}
 		var err error
-		switch *input.into, err = s.readAgentFile(input.file); {
+		switch *input.into, err = a.readAgentFile(input.file); {
 		case errors.Is(err, fs.ErrNotExist) && input.into == &w.Proposals:
 			w.absentProposals = input.file
 		case errors.Is(err, fs.ErrNotExist):
@@ -46,7 +46,7 @@ func (s *site) readWords(o Options) (words, error) {
 
 // reportAbsent speaks of files that do not exist. An agent with nothing to say
 // writes none, so that is an error only where a change would lose its text.
-func (w words) reportAbsent(needed bool, r *report.Report) error {
+func (w agentFiles) reportAbsent(needed bool, r *report.Report) error {
 	const hint = "if the agent should have written it, check the path here and in its prompt"
 	for _, flag := range w.absent {
 		if needed {
@@ -62,10 +62,10 @@ func (w words) reportAbsent(needed bool, r *report.Report) error {
 
 // readAgentFile reads a file of agent text. Inside the checkout it must be a
 // plain file: a link there could have one of the runner's files posted.
-func (s *site) readAgentFile(file string) ([]byte, error) {
-	path, inside := s.repositoryPath(file)
-	if !inside && !s.spelledInside(file) {
-		return plainfile.Read(file, maxWordsBytes)
+func (a *auditor) readAgentFile(file string) ([]byte, error) {
+	path, inside := a.repositoryPath(file)
+	if !inside && !a.spelledInside(file) {
+		return plainfile.Read(file, maxAgentFileBytes)
 	}
 	info, err := os.Lstat(file)
 	if err != nil {
@@ -75,17 +75,17 @@ func (s *site) readAgentFile(file string) ([]byte, error) {
 		return nil, errors.New(file + " is a link or a special file; have the agent write a plain file")
 	}
 	// A tracked file that the agent may edit is its work, even if it is also its report.
-	if isWork := tracks(s.base, path) && diffguard.Permits(s.policy, path); !isWork && !s.policy.Owns(path) {
-		s.aside[path] = true
+	if isWork := tracks(a.base, path) && diffguard.Permits(a.policy, path); !isWork && !a.policy.Owns(path) {
+		a.aside[path] = true
 	}
-	return plainfile.Read(file, maxWordsBytes)
+	return plainfile.Read(file, maxAgentFileBytes)
 }
 
 // spelledInside reports whether a path runs through the checkout, wherever its links lead.
-func (s *site) spelledInside(file string) bool {
+func (a *auditor) spelledInside(file string) bool {
 	absolute, _ := filepath.Abs(file)
 	for dir := filepath.Dir(absolute); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, inside := s.repositoryPath(dir); inside {
+		if _, inside := a.repositoryPath(dir); inside {
 			return true
 		}
 	}

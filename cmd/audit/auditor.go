@@ -31,8 +31,8 @@ type Source struct {
 	Log     func(string)
 }
 
-// site is where audit works: a policy and, if the policy allows changes, a checkout.
-type site struct {
+// auditor is where audit works: a policy and, if the policy allows changes, a checkout.
+type auditor struct {
 	Source
 	policy   *policy.Policy
 	root     string
@@ -45,83 +45,83 @@ type site struct {
 	scripts map[string]bool
 }
 
-func openSite(ctx context.Context, source Source) (*site, error) {
-	s := &site{Source: source, root: source.Dir, aside: map[string]bool{}}
+func newAuditor(ctx context.Context, source Source) (*auditor, error) {
+	a := &auditor{Source: source, root: source.Dir, aside: map[string]bool{}}
 	// Only the policy can say whether a missing checkout matters.
-	noBase := s.openBase()
+	noBase := a.openBase()
 	var err error
 	switch {
-	case s.PolicyFile != "":
-		s.policy, err = s.policyFromFile()
-	case s.Env.InActions && (noBase != nil || !s.Env.OnDefaultBranch() || s.base.Commit.String() != s.Env.SHA):
-		s.policy, err = s.policyFromForge(ctx)
+	case a.PolicyFile != "":
+		a.policy, err = a.policyFromFile()
+	case a.Env.InActions && (noBase != nil || !a.Env.OnDefaultBranch() || a.base.Commit.String() != a.Env.SHA):
+		a.policy, err = a.policyFromForge(ctx)
 	case noBase == nil:
-		s.policy, err = policy.Load(s.base.ReadFile, s.Policy, "the base commit")
+		a.policy, err = policy.Load(a.base.ReadFile, a.Policy, "the base commit")
 	default:
 		err = noBase
 	}
 	if err == nil {
-		err = validator.Check(s.policy)
+		err = validator.Check(a.policy)
 	}
-	if err == nil && s.policy.AllowsChanges() {
+	if err == nil && a.policy.AllowsChanges() {
 		err = noBase
 	}
 	if err != nil {
-		s.close()
+		a.close()
 		return nil, err
 	}
-	return s, nil
+	return a, nil
 }
 
-func (s *site) openBase() (err error) {
-	s.checkout, err = worktree.Open(s.Dir)
+func (a *auditor) openBase() (err error) {
+	a.checkout, err = worktree.Open(a.Dir)
 	if errors.Is(err, worktree.ErrNoCheckout) || errors.Is(err, worktree.ErrUnsupported) {
 		return report.Usagef("%w", err)
 	} else if err != nil {
 		return err
 	}
-	s.root = s.checkout.Root()
+	a.root = a.checkout.Root()
 
-	revision := cmp.Or(s.Base, "HEAD")
-	if s.Base == "" && s.Env.InActions {
-		revision = cmp.Or(s.Env.SHA, revision)
+	revision := cmp.Or(a.Base, "HEAD")
+	if a.Base == "" && a.Env.InActions {
+		revision = cmp.Or(a.Env.SHA, revision)
 	}
-	commit, err := s.checkout.Resolve(revision)
+	commit, err := a.checkout.Resolve(revision)
 	if err == nil {
-		s.base, err = change.NewSnapshot(s.checkout, commit)
+		a.base, err = change.NewSnapshot(a.checkout, commit)
 	}
 	switch {
 	case errors.Is(err, worktree.ErrRevision): // it names its own fix
-		return cmp.Or(s.Env.CheckNotMergeCommit(revision), report.Usagef("the base commit is not in the checkout: %w", err))
+		return cmp.Or(a.Env.CheckNotMergeCommit(revision), report.Usagef("the base commit is not in the checkout: %w", err))
 	case errors.Is(err, change.ErrMissing):
-		return cmp.Or(s.Env.CheckNotMergeCommit(revision), report.Usagef(
+		return cmp.Or(a.Env.CheckNotMergeCommit(revision), report.Usagef(
 			"the base commit is not in the checkout: %w; fetch it, or give the commit that was checked out as the base", err))
 	}
 	return err
 }
 
-func (s *site) close() {
-	s.home.Remove()
-	if s.checkout != nil {
-		s.checkout.Close()
+func (a *auditor) close() {
+	a.home.Remove()
+	if a.checkout != nil {
+		a.checkout.Close()
 	}
 }
 
 // baseID is "" where the policy has no use for a base.
-func (s *site) baseID() string {
-	if !s.policy.AllowsChanges() {
+func (a *auditor) baseID() string {
+	if !a.policy.AllowsChanges() {
 		return ""
 	}
-	return s.base.Commit.String()
+	return a.base.Commit.String()
 }
 
-func (s *site) policyFromForge(ctx context.Context) (*policy.Policy, error) {
-	client, err := forge.New(s.Env, s.Log)
+func (a *auditor) policyFromForge(ctx context.Context) (*policy.Policy, error) {
+	client, err := forge.New(a.Env, a.Log)
 	if err != nil {
 		return nil, err
 	}
-	p, err := policy.Load(func(path string) ([]byte, error) { return client.ReadFile(ctx, path, "") }, s.Policy, "the default branch")
-	if err != nil && s.Env.Token == "" {
+	p, err := policy.Load(func(path string) ([]byte, error) { return client.ReadFile(ctx, path, "") }, a.Policy, "the default branch")
+	if err != nil && a.Env.Token == "" {
 		return nil, fmt.Errorf("%w; GITHUB_TOKEN is not set, and a private repository needs a read-only one", err)
 	}
 	return p, err
@@ -129,34 +129,34 @@ func (s *site) policyFromForge(ctx context.Context) (*policy.Policy, error) {
 
 // policyFromFile tries a policy that is not committed. Its schemas come from
 // the base, so that editing one is still a finding, or else from the disk.
-func (s *site) policyFromFile() (*policy.Policy, error) {
-	data, err := plainfile.Read(s.PolicyFile, policy.MaxBytes)
+func (a *auditor) policyFromFile() (*policy.Policy, error) {
+	data, err := plainfile.Read(a.PolicyFile, policy.MaxBytes)
 	if err != nil {
 		return nil, report.Usagef("--policy-file: %w", err)
 	}
-	name, inside := s.repositoryPath(s.PolicyFile)
+	name, inside := a.repositoryPath(a.PolicyFile)
 	if inside {
-		s.aside[name] = true
+		a.aside[name] = true
 	} else {
-		name = s.PolicyFile
+		name = a.PolicyFile
 	}
 	return policy.Load(func(path string) ([]byte, error) {
 		if path == name {
 			return data, nil
 		}
-		if s.base != nil {
-			if committed, err := s.base.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
+		if a.base != nil {
+			if committed, err := a.base.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
 				return committed, err
 			}
 		}
-		s.aside[path] = true
-		return plainfile.Read(filepath.Join(s.root, path), policy.MaxBytes)
+		a.aside[path] = true
+		return plainfile.Read(filepath.Join(a.root, path), policy.MaxBytes)
 	}, name, "the checkout")
 }
 
 // repositoryPath returns a file's path from the checkout's root, if it is inside.
-func (s *site) repositoryPath(file string) (path string, inside bool) {
-	relative, err := filepath.Rel(realPath(s.root), filepath.Join(realPath(filepath.Dir(file)), filepath.Base(file)))
+func (a *auditor) repositoryPath(file string) (path string, inside bool) {
+	relative, err := filepath.Rel(realPath(a.root), filepath.Join(realPath(filepath.Dir(file)), filepath.Base(file)))
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
 

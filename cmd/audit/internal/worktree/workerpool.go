@@ -7,32 +7,32 @@ import (
 	"sync/atomic"
 )
 
-// crew spreads nested loops over the cores. A loop takes on helpers while any
+// workerPool spreads nested loops over the cores. A loop takes on helpers while any
 // are free, so neither one wide folder nor one deep one is left to one core.
-type crew struct {
+type workerPool struct {
 	ctx  context.Context
 	stop context.CancelCauseFunc
 	free atomic.Int32
 }
 
-func newCrew(ctx context.Context) *crew {
-	c := &crew{}
+func newWorkerPool(ctx context.Context) *workerPool {
+	c := &workerPool{}
 	c.ctx, c.stop = context.WithCancelCause(ctx)
 	// With more hands than cores, a core that ends one job finds another waiting.
 	c.free.Store(int32(2*runtime.GOMAXPROCS(0) - 1))
 	return c
 }
 
-// err returns why the crew has stopped, or nil.
-func (c *crew) err() error {
+// err returns why the workerPool has stopped, or nil.
+func (c *workerPool) err() error {
 	if c.ctx.Err() == nil {
 		return nil
 	}
 	return context.Cause(c.ctx)
 }
 
-// each calls do for every index below n. The first error stops the whole crew.
-func (c *crew) each(n int, do func(i int) error) error {
+// each calls do for every index below n. The first error stops the whole workerPool.
+func (c *workerPool) each(n int, do func(i int) error) error {
 	var next atomic.Int64
 	var helpers sync.WaitGroup
 	var work func()

@@ -16,22 +16,22 @@ import (
 // maxOwnCommits bounds the walk down a branch. GitHub lists no more for a pull request.
 const maxOwnCommits = 250
 
-// scene is the agent's branch and its pull requests at one moment.
-type scene struct {
+// branchState is the agent's branch and its pull requests at one moment.
+type branchState struct {
 	name   string
 	branch *forge.Branch // nil if there is none
 	tip    forge.Commit
 	// change is the fingerprint of the branch's change, if all its commits are Airlock's.
 	change string
-	// stranger is, if they are not, the newest that is not.
-	stranger plumbing.Hash
+	// foreignCommit is, if they are not, the newest that is not.
+	foreignCommit plumbing.Hash
 
-	self       forge.Account
-	pull       *forge.Pull // Airlock's open pull request, or nil
-	mark       marker      // of pull; zero if an edit displaced it
-	duplicates []*forge.Pull
-	foreign    *forge.Pull   // an open pull request that is someone else's, or has another target
-	closed     []*forge.Pull // newest first
+	self        forge.Account
+	pull        *forge.Pull // Airlock's open pull request, or nil
+	mark        marker      // of pull; zero if an edit displaced it
+	duplicates  []*forge.Pull
+	foreignPull *forge.Pull   // an open pull request that is someone else's, or has another target
+	closed      []*forge.Pull // newest first
 }
 
 // branchName joins with a dash, since git cannot hold both a and a/b.
@@ -47,20 +47,20 @@ func (d *delivery) branchName() (string, error) {
 	return string(valid), nil
 }
 
-// observe reads the scene. Mine is a pull request that this run opened, which a list may not show yet.
-func (d *delivery) observe(ctx context.Context, mine *forge.Pull) (*scene, error) {
+// observe reads the branchState. Mine is a pull request that this run opened, which a list may not show yet.
+func (d *delivery) observe(ctx context.Context, mine *forge.Pull) (*branchState, error) {
 	name, err := d.branchName()
 	if err != nil {
 		return nil, err
 	}
-	s := &scene{name: name}
+	s := &branchState{name: name}
 	var reads errgroup.Group
 	reads.Go(func() error { return d.observeBranch(ctx, s) })
 	reads.Go(func() error { return d.observePulls(ctx, s, mine) })
 	return s, reads.Wait()
 }
 
-func (d *delivery) observeBranch(ctx context.Context, s *scene) (err error) {
+func (d *delivery) observeBranch(ctx context.Context, s *branchState) (err error) {
 	if s.branch, err = d.forge.Branch(ctx, s.name); errors.Is(err, forge.ErrNoBranch) {
 		return nil
 	} else if err != nil {
@@ -79,11 +79,11 @@ func (d *delivery) observeBranch(ctx context.Context, s *scene) (err error) {
 			return err
 		}
 	}
-	s.stranger = commit.ID
+	s.foreignCommit = commit.ID
 	return nil
 }
 
-func (d *delivery) observePulls(ctx context.Context, s *scene, mine *forge.Pull) error {
+func (d *delivery) observePulls(ctx context.Context, s *branchState, mine *forge.Pull) error {
 	pulls, err := d.forge.PullsFrom(ctx, s.name, d.Target)
 	if mine != nil && !slices.ContainsFunc(pulls, func(p *forge.Pull) bool { return p.Number == mine.Number }) && !slices.ContainsFunc(pulls, (*forge.Pull).IsOpen) {
 		pulls = append(pulls, mine)
@@ -105,7 +105,7 @@ func (d *delivery) observePulls(ctx context.Context, s *scene, mine *forge.Pull)
 		case !pull.IsOpen():
 			s.closed = append(s.closed, pull)
 		case !pull.Author.Is(s.self) || pull.Base.Ref != d.Target || m.policy != "" && m.policy != d.Policy.Path:
-			s.foreign = pull
+			s.foreignPull = pull
 		case s.pull == nil:
 			s.pull, s.mark = pull, m
 		case m.kind == kindPull:
@@ -117,7 +117,7 @@ func (d *delivery) observePulls(ctx context.Context, s *scene, mine *forge.Pull)
 }
 
 // knows reports whether Airlock has made the branch's tip, or a pull request from it.
-func (d *delivery) knows(s *scene) bool {
+func (d *delivery) knows(s *branchState) bool {
 	return s.pull != nil || isSealed(d.Policy, s.tip) || slices.ContainsFunc(s.closed, func(pull *forge.Pull) bool {
 		return ownMarker(&pull.Post, s.self, d.Policy).kind == kindPull
 	})
