@@ -43,7 +43,7 @@ var controlsCommand = cli.Command{
 type controlsRun struct {
 	*cli.Session
 	file   string
-	format report.Format
+	format cli.Format
 }
 
 func (r controlsRun) connect() (*github.Client, error) {
@@ -110,7 +110,7 @@ func (r controlsRun) initialise(ctx context.Context) error {
 }
 
 func (r controlsRun) print(result *controls.Comparison, closing string) error {
-	if r.format == report.JSON {
+	if r.format == cli.JSON {
 		return r.Out.JSON(result)
 	}
 	return r.Out.Text(result.Text() + closing)

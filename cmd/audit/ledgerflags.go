@@ -24,7 +24,7 @@ var ledgerCommand = cli.Command{
 			if err != nil {
 				return err
 			}
-			if *format == report.JSON {
+			if *format == cli.JSON {
 				err = s.Out.JSON(reading)
 			} else {
 				err = s.Out.Text(reading.String())

@@ -36,7 +36,7 @@ var promptCommand = cli.Command{
 			switch {
 			case err != nil:
 				return err
-			case *format == report.JSON:
+			case *format == cli.JSON:
 				return s.Out.JSON(map[string]any{"prompt": text, "tools": contract.Tools()})
 			case *onlyTools && contract.Agent == scaffold.Codex:
 				return report.Usagef("Codex has no list of tools; keep it in the workspace-write sandbox")

@@ -21,7 +21,7 @@ var workflowCommand = cli.Command{
 	Summary:  "Check that workflows keep their agents inside the boundary.",
 	Define: func(flags *cli.Flags) cli.Action {
 		choice := definePolicyChoice(flags)
-		format := flags.Format(report.SARIF)
+		format := flags.Format(cli.SARIF)
 
 		return func(_ context.Context, s *cli.Session) error {
 			if len(s.Operands) == 0 {

@@ -54,7 +54,7 @@ type Session struct {
 	Operands []string
 	Env      runner.Env
 	Secrets  *secrets.Register
-	Out      *report.Printer
+	Out      *Printer
 }
 
 // Main runs the command that the arguments name, and returns the exit status.
@@ -67,9 +67,9 @@ func Main(program string, commands ...Command) int {
 
 	register := secrets.NewRegister(os.Getenv("AIRLOCK_SECRETS"), os.Getenv("GITHUB_TOKEN"))
 	go register.Scan(nil) // loads the rules while the command waits for the disk or the forge
-	out := &report.Printer{Stdout: os.Stdout, Stderr: os.Stderr, Redact: register.Redact}
+	out := &Printer{Stdout: os.Stdout, Stderr: os.Stderr, Redact: register.Redact}
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		out.Actions = report.NewActions(os.Stderr, os.Getenv, register.Redact)
+		out.Actions = NewActions(os.Stderr, os.Getenv, register.Redact)
 	}
 
 	err := run(ctx, program, commands, os.Args[1:], &Session{Secrets: register, Out: out})

@@ -20,7 +20,7 @@ type Ending struct {
 
 // Conclude prints a phase's report, writes its summary and outputs, and
 // returns the error that gives its exit status.
-func (s *Session) Conclude(e Ending, format report.Format) error {
+func (s *Session) Conclude(e Ending, format Format) error {
 	r := e.Report
 	if e.Err != nil {
 		// A check that could not run is never reported as passed.
@@ -31,7 +31,7 @@ func (s *Session) Conclude(e Ending, format report.Format) error {
 		card = evidence.Card(e.Judgement, r)
 	}
 	err := e.Err
-	if !s.Env.InActions && format == report.Text {
+	if !s.Env.InActions && format == Text {
 		err = errors.Join(err, s.Out.Text(card)) // a terminal has no step summary to show it in
 	}
 	err = errors.Join(err, s.Out.Report(r, format))

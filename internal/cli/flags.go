@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/internal/policy"
-	"github.com/airlock/airlock/internal/report"
 )
 
 // Flags declares a command's flags. In a usage text, a word in backquotes
@@ -86,14 +85,14 @@ func (f *Flags) Policy(target *string) {
 }
 
 // Format declares --format, which takes text, json and any more that are given.
-func (f *Flags) Format(more ...report.Format) *report.Format {
-	format := report.Text
-	valid := []string{string(report.Text), string(report.JSON)}
+func (f *Flags) Format(more ...Format) *Format {
+	format := Text
+	valid := []string{string(Text), string(JSON)}
 	for _, name := range more {
 		valid = append(valid, string(name))
 	}
 	f.define("format", string(format), "the output's `FORMAT`: "+strings.Join(valid, ", "), func(value string) error {
-		if format = report.Format(value); !slices.Contains(valid, value) {
+		if format = Format(value); !slices.Contains(valid, value) {
 			return fmt.Errorf("the formats are %s", strings.Join(valid, ", "))
 		}
 		return nil

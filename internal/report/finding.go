@@ -1,5 +1,5 @@
-// Package report holds the one record in which every check speaks, and its
-// renderings: text, JSON, SARIF, and GitHub Actions' annotations and summary.
+// Package report holds the one record in which every check speaks, and the
+// report in which a phase collects them.
 package report
 
 import (

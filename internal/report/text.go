@@ -109,10 +109,11 @@ func (r Report) Untouched() bool {
 	return r.PullRequest != nil && r.PullRequest.URL != "" && (r.Operation == "none" || r.Operation == "held")
 }
 
-func (r Report) text() string {
+// Text is the report as a terminal shows it.
+func (r Report) Text() string {
 	var out strings.Builder
 	writeDiffstat(&out, r.Files)
-	writeFindings(&out, r.Findings)
+	WriteFindings(&out, r.Findings)
 	if r.Verdict != "" {
 		fmt.Fprintln(&out, r.Headline())
 	}
@@ -153,7 +154,8 @@ func writeDiffstat(out *strings.Builder, files []File) {
 	}
 }
 
-func writeFindings(out *strings.Builder, findings []Finding) {
+// WriteFindings renders findings as a terminal shows them.
+func WriteFindings(out *strings.Builder, findings []Finding) {
 	for _, f := range findings {
 		place := ""
 		if f.Path != "" {
@@ -168,4 +170,12 @@ func writeFindings(out *strings.Builder, findings []Finding) {
 		}
 		out.WriteString("\n")
 	}
+}
+
+// Advice is the message and the fix, for renderings that have one text field.
+func (f Finding) Advice() string {
+	if f.Hint == "" {
+		return Visible(f.Message)
+	}
+	return Visible(f.Message) + "\nfix: " + Visible(f.Hint)
 }

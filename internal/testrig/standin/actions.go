@@ -101,3 +101,13 @@ func (s *Server) listEnvironments(c *call) reply {
 	answer.body = fields{"total_count": len(s.settings.Environments), "environments": answer.body}
 	return answer
 }
+
+// runRoutes serve workflow runs and their environments.
+func runRoutes() []route {
+	return []route{
+		newRoute("GET ~/actions/runs/{run_id}", (*Server).getRun),
+		newRoute("GET ~/actions/runs/{run_id}/approvals", (*Server).listApprovals),
+		newRoute("GET ~/environments", (*Server).listEnvironments),
+		newRoute("GET ~/environments/{environment_name}", (*Server).getEnvironment),
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"regexp"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -23,7 +24,7 @@ type route struct {
 
 // routes are tried in order.
 var routes = sync.OnceValue(func() []route {
-	return []route{
+	return slices.Concat(postRoutes(), runRoutes(), []route{
 		newRoute("GET /user", (*Server).getUser),
 		newRoute("POST /graphql", (*Server).graphQL),
 
@@ -56,28 +57,6 @@ var routes = sync.OnceValue(func() []route {
 		newRoute("GET ~/pulls/{pull_number}/files", onItem((*Server).listPullFiles)),
 		newRoute("GET ~/pulls/{pull_number}/commits", onItem((*Server).listPullCommits)),
 		newRoute("POST ~/pulls/{pull_number}/requested_reviewers", onItem((*Server).requestReviewers)),
-		newRoute("GET ~/pulls/{pull_number}/reviews", onItem((*Server).listReviews)),
-		newRoute("POST ~/pulls/{pull_number}/reviews", onItem((*Server).createReview)),
-		newRoute("GET ~/pulls/{pull_number}/comments", onItem((*Server).listReviewComments)),
-		newRoute("GET ~/pulls/{pull_number}/reviews/{review_id}/comments", onItem((*Server).listReviewComments)),
-
-		newRoute("GET ~/issues", (*Server).listIssues),
-		newRoute("POST ~/issues", (*Server).createIssue),
-		newRoute("GET ~/issues/comments/{comment_id}", onComment((*Server).getComment)),
-		newRoute("PATCH ~/issues/comments/{comment_id}", onComment((*Server).editComment)),
-		newRoute("DELETE ~/issues/comments/{comment_id}", onComment((*Server).deleteComment)),
-		newRoute("GET ~/issues/{issue_number}", onItem((*Server).getIssue)),
-		newRoute("PATCH ~/issues/{issue_number}", onItem((*Server).editIssue)),
-		newRoute("POST ~/issues/{issue_number}/labels", onItem((*Server).addLabels)),
-		newRoute("POST ~/issues/{issue_number}/assignees", onItem((*Server).addAssignees)),
-		newRoute("GET ~/issues/{issue_number}/comments", onItem((*Server).listComments)),
-		newRoute("POST ~/issues/{issue_number}/comments", onItem((*Server).createComment)),
-		newRoute("GET ~/milestones", (*Server).listMilestones),
-
-		newRoute("GET ~/actions/runs/{run_id}", (*Server).getRun),
-		newRoute("GET ~/actions/runs/{run_id}/approvals", (*Server).listApprovals),
-		newRoute("GET ~/environments", (*Server).listEnvironments),
-		newRoute("GET ~/environments/{environment_name}", (*Server).getEnvironment),
 
 		newRoute("GET ~/rulesets/{ruleset_id}", paid((*Server).getRuleset)),
 		newRoute("GET ~/hooks", forAdmin((*Server).listWebhooks)),
@@ -87,7 +66,7 @@ var routes = sync.OnceValue(func() []route {
 		newRoute("GET ~/actions/permissions/workflow", forAdmin((*Server).getWorkflowPermissions)),
 		newRoute("GET ~/actions/permissions/fork-pr-contributor-approval", forAdmin((*Server).getForkApproval)),
 		newRoute("GET ~/actions/permissions/fork-pr-workflows-private-repos", forAdmin((*Server).getPrivateForkRuns)),
-	}
+	})
 })
 
 // newRoute takes a method and a path template, in which ~ is the repository.

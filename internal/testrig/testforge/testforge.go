@@ -5,6 +5,8 @@ package testforge
 // Forge is one repository on a forge. It starts empty, with main as its default
 // branch. Its methods fail the test when the forge refuses them.
 type Forge interface {
+	Posts
+
 	// Env holds GITHUB_SERVER_URL, GITHUB_API_URL, GITHUB_REPOSITORY and
 	// GITHUB_TOKEN as NAME=value. The token can write, and is not the person's.
 	Env() []string
@@ -15,17 +17,9 @@ type Forge interface {
 	Branches() map[string]string
 	// Pulls lists pull requests in every state, oldest first.
 	Pulls() []Pull
-	// Issues lists issues in every state, oldest first, without pull requests.
-	Issues() []Issue
-	// Comments lists the conversation on an issue or a pull request, oldest first.
-	Comments(number int) []Comment
-	// Reviews lists a pull request's reviews, oldest first.
-	Reviews(number int) []Review
 
 	// The rest act as the person.
-	OpenIssue(title, body string) (number int)
 	OpenPull(head, base, title string) (number int)
-	Comment(number int, body string)
 	CloseItem(number int)
 	Merge(number int)
 }
@@ -48,25 +42,4 @@ type Pull struct {
 	Head, Base, HeadSHA      string // Head and Base are short branch names
 	Draft, Merged            bool
 	Reviewers, TeamReviewers []string
-}
-
-// Comment is one entry in a conversation.
-type Comment struct {
-	ID           int64
-	Author, Body string
-}
-
-// Review is a review with its inline comments.
-type Review struct {
-	ID                     int64
-	Author, Body, CommitID string
-	State                  string // in GitHub's words: COMMENTED, PENDING, APPROVED or CHANGES_REQUESTED
-	Comments               []ReviewComment
-}
-
-// ReviewComment is a comment on a line, or a range of lines, of a diff.
-type ReviewComment struct {
-	Path, Body      string
-	Side            string // LEFT or RIGHT
-	Line, StartLine int    // StartLine is 0 for one line, and always on Gitea
 }

@@ -1,4 +1,4 @@
-package report
+package cli
 
 import (
 	"bytes"
@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/airlock/airlock/internal/report"
 )
 
 // Format is a value of --format.
@@ -31,19 +33,20 @@ type Printer struct {
 }
 
 // Report prints a phase's report, and in Actions annotates its findings.
-func (p *Printer) Report(r Report, format Format) error {
+func (p *Printer) Report(r report.Report, format Format) error {
 	r = r.Redacted(p.Redact)
 	p.Actions.annotate(r.Findings)
 	if format == JSON {
 		return p.writeJSON(r)
 	}
-	return p.write(r.text())
+	return p.write(r.Text())
 }
 
 // Findings prints findings that concern no change, such as a workflow's.
-func (p *Printer) Findings(findings []Finding, format Format) error {
-	r := Report{Verdict: Accepted}
-	r.Add(redactFindings(findings, p.Redact)...)
+func (p *Printer) Findings(findings []report.Finding, format Format) error {
+	r := report.Report{Verdict: report.Accepted}
+	r.Add(findings...)
+	r = r.Redacted(p.Redact)
 	p.Actions.annotate(r.Findings)
 	switch format {
 	case JSON:
@@ -52,8 +55,8 @@ func (p *Printer) Findings(findings []Finding, format Format) error {
 		return p.writeJSON(sarif(r.Findings))
 	}
 	var out strings.Builder
-	writeFindings(&out, r.Findings)
-	if r.Verdict == Refused {
+	report.WriteFindings(&out, r.Findings)
+	if r.Verdict == report.Refused {
 		return p.write(out.String() + r.Headline() + "\n")
 	}
 	return p.write(out.String() + "no problems\n")
@@ -71,17 +74,17 @@ func (p *Printer) JSON(value any) error {
 
 // Log prints a message on standard error.
 func (p *Printer) Log(message string) {
-	fmt.Fprintln(p.Stderr, Inert(p.Redact(message)))
+	fmt.Fprintln(p.Stderr, report.Inert(p.Redact(message)))
 }
 
 // Fail prints why a program stopped, and in Actions annotates the run with it.
 func (p *Printer) Fail(program string, err error) {
 	p.Log(program + ": " + err.Error())
-	p.Actions.annotate([]Finding{{Rule: Rule(program), Severity: Error, Message: p.Redact(err.Error())}})
+	p.Actions.annotate([]report.Finding{{Rule: report.Rule(program), Severity: report.Error, Message: p.Redact(err.Error())}})
 }
 
 func (p *Printer) write(text string) error {
-	_, err := io.WriteString(p.Stdout, Inert(text))
+	_, err := io.WriteString(p.Stdout, report.Inert(text))
 	return err
 }
 

@@ -1,20 +1,22 @@
-package report
+package cli
 
 import (
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/airlock/airlock/internal/report"
 )
 
 type object = map[string]any
 
 // sarif renders findings as a SARIF 2.1.0 log, which code scanning takes.
-func sarif(findings []Finding) object {
+func sarif(findings []report.Finding) object {
 	// SARIF reads brackets in a message as a link.
 	plain := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
-	levels := map[Severity]string{Error: "error", Notice: "note"}
-	var seen []Rule
+	levels := map[report.Severity]string{report.Error: "error", report.Notice: "note"}
+	var seen []report.Rule
 	var rules, results []object
 	for _, f := range findings {
 		if !slices.Contains(seen, f.Rule) {
@@ -24,7 +26,7 @@ func sarif(findings []Finding) object {
 		results = append(results, object{
 			"ruleId":  f.Rule,
 			"level":   levels[f.Severity],
-			"message": object{"text": plain.Replace(f.advice())},
+			"message": object{"text": plain.Replace(f.Advice())},
 			"locations": []object{{"physicalLocation": object{
 				"artifactLocation": object{"uri": (&url.URL{Path: filepath.ToSlash(f.Path)}).String()},
 				"region":           object{"startLine": max(f.Line, 1)},
@@ -36,12 +38,4 @@ func sarif(findings []Finding) object {
 		"version": "2.1.0",
 		"runs":    []object{{"tool": object{"driver": object{"name": "Airlock", "rules": rules}}, "results": results}},
 	}
-}
-
-// advice is the message and the fix, for renderings that have one text field.
-func (f Finding) advice() string {
-	if f.Hint == "" {
-		return Visible(f.Message)
-	}
-	return Visible(f.Message) + "\nfix: " + Visible(f.Hint)
 }

@@ -1,4 +1,4 @@
-package report
+package cli
 
 import (
 	"bytes"
@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/airlock/airlock/internal/report"
 )
 
 var hostile = []string{
@@ -24,9 +26,9 @@ func printer(files string) (*Printer, *bytes.Buffer, *bytes.Buffer) {
 	return &Printer{Stdout: &stdout, Stderr: &stderr, Redact: redact, Actions: NewActions(&stderr, getenv, redact)}, &stdout, &stderr
 }
 
-func reportOf(text string) Report {
-	r := Report{Files: []File{{Path: text, Status: "add"}}}
-	r.Add(Finding{Rule: NotAllowed, Severity: Error, Path: text, Line: 2, Message: text, Hint: text, Excerpt: text})
+func reportOf(text string) report.Report {
+	r := report.Report{Files: []report.File{{Path: text, Status: "add"}}}
+	r.Add(report.Finding{Rule: report.NotAllowed, Severity: report.Error, Path: text, Line: 2, Message: text, Hint: text, Excerpt: text})
 	return r
 }
 
@@ -54,7 +56,7 @@ func TestAgentTextNeverBecomesACommand(t *testing.T) {
 func TestJSONKeepsEveryStringWhole(t *testing.T) {
 	for _, text := range append(hostile, "é → 中 \U000e0041", `\##[`) {
 		p, stdout, _ := printer(t.TempDir())
-		var got Report
+		var got report.Report
 		if err := errors.Join(p.Report(reportOf(text), JSON), json.Unmarshal(stdout.Bytes(), &got)); err != nil {
 			t.Fatal(err)
 		}

@@ -1,4 +1,4 @@
-package report
+package cli
 
 import (
 	"fmt"
@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/sethvargo/go-githubactions"
+
+	"github.com/airlock/airlock/internal/report"
 )
 
 const (
@@ -29,27 +31,27 @@ func NewActions(log io.Writer, getenv func(string) string, redact func(string) s
 }
 
 // annotate takes findings that are already redacted.
-func (a *Actions) annotate(findings []Finding) {
+func (a *Actions) annotate(findings []report.Finding) {
 	if a == nil {
 		return
 	}
-	shown := map[Severity]int{}
+	shown := map[report.Severity]int{}
 	for _, f := range findings {
 		if shown[f.Severity]++; shown[f.Severity] > maxAnnotations {
 			continue
 		}
 		fields := map[string]string{"title": "Airlock: " + string(f.Rule)}
 		if f.Path != "" {
-			fields["file"] = Inert(Visible(f.Path))
+			fields["file"] = report.Inert(report.Visible(f.Path))
 		}
 		if f.Line > 0 {
 			fields["line"] = strconv.Itoa(f.Line)
 		}
 		annotation := a.action.WithFieldsMap(fields)
-		switch message := Inert(f.advice()); {
-		case f.Severity == Error:
+		switch message := report.Inert(f.Advice()); {
+		case f.Severity == report.Error:
 			annotation.Errorf("%s", message)
-		case f.Rule == Delivery: // something that the policy asked for did not happen
+		case f.Rule == report.Delivery: // something that the policy asked for did not happen
 			annotation.Warningf("%s", message)
 		default:
 			annotation.Noticef("%s", message)
@@ -62,7 +64,7 @@ func (a *Actions) annotate(findings []Finding) {
 func (a *Actions) Outputs(outputs map[string]string) error {
 	return a.toFile("GITHUB_OUTPUT", func() {
 		for _, name := range slices.Sorted(maps.Keys(outputs)) {
-			a.action.SetOutput(name, Visible(outputs[name]))
+			a.action.SetOutput(name, report.Visible(outputs[name]))
 		}
 	})
 }
