@@ -49,30 +49,53 @@ type Command struct {
 // [ErrRefused], 2 for [report.ErrUsage] and [policy.ErrInvalid], else 3.
 type Action func(context.Context, *Session) error
 
-// Session is one run of a command.
+// Process is what the operating system hands a program.
+type Process struct {
+	Args           []string // without the program's name
+	Environ        []string // as NAME=value
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+func (p Process) getenv(name string) string {
+	for _, variable := range slices.Backward(p.Environ) {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+// Session is one run of a command. It prints through Out, unless it speaks a
+// protocol of its own on the process's streams.
 type Session struct {
+	Process  Process
 	Operands []string
 	Env      runner.Env
 	Secrets  *secrets.Register
 	Out      *Printer
 }
 
-// Main runs the command that the arguments name, and returns the exit status.
-// The first command is the one without a name.
+// Main runs a program in this process, and returns the exit status.
 func Main(program string, commands ...Command) int {
 	delayFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	return Run(ctx, Process{os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr}, program, commands...)
+}
 
-	register := secrets.NewRegister(os.Getenv("AIRLOCK_SECRETS"), os.Getenv("GITHUB_TOKEN"))
+// Run runs the command that the arguments name, and returns the exit status.
+// The first command is the one without a name.
+func Run(ctx context.Context, p Process, program string, commands ...Command) int {
+	register := secrets.NewRegister(p.getenv("AIRLOCK_SECRETS"), p.getenv("GITHUB_TOKEN"))
 	go register.Scan(nil) // loads the rules while the command waits for the disk or the forge
-	out := &Printer{Stdout: os.Stdout, Stderr: os.Stderr, Redact: register.Redact}
-	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		out.Actions = NewActions(os.Stderr, os.Getenv, register.Redact)
+	out := &Printer{Stdout: p.Stdout, Stderr: p.Stderr, Redact: register.Redact}
+	if p.getenv("GITHUB_ACTIONS") == "true" {
+		out.Actions = NewActions(p.Stderr, p.getenv, register.Redact)
 	}
 
-	err := run(ctx, program, commands, os.Args[1:], &Session{Secrets: register, Out: out})
+	err := dispatch(ctx, program, commands, &Session{Process: p, Secrets: register, Out: out})
 	switch {
 	case err == nil:
 		return exitAccepted
@@ -93,8 +116,8 @@ func delayFirstCollection() {
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
-func run(ctx context.Context, program string, commands []Command, args []string, s *Session) (err error) {
-	command := commands[0]
+func dispatch(ctx context.Context, program string, commands []Command, s *Session) (err error) {
+	command, args := commands[0], s.Process.Args
 	if at := slices.IndexFunc(commands, func(c Command) bool { return len(args) > 0 && c.Name == args[0] }); at > 0 {
 		command, args, program = commands[at], args[1:], program+" "+args[0]
 		commands = nil
@@ -115,7 +138,7 @@ func run(ctx context.Context, program string, commands []Command, args []string,
 	case command.Operands == "" && len(s.Operands) > 0:
 		return report.Usagef("%q is neither a command nor a flag; see %s --help", s.Operands[0], program)
 	}
-	if s.Env, err = runner.Read(os.Getenv); err != nil {
+	if s.Env, err = runner.Read(s.Process.getenv); err != nil {
 		return err
 	}
 	return action(ctx, s)

@@ -29,9 +29,9 @@ type Result struct {
 	// Findings has those on the whole change first, then each file's, by path.
 	Findings     []report.Finding
 	Files        []report.File
-	Rules        []report.Rule // those that ran
-	SelfImproved []string      // changed paths that self-improvement names
-	NeedApproval []string      // changed paths whose entry requires approval
+	Checks       []report.Check // the rules that ran
+	SelfImproved []string       // changed paths that self-improvement names
+	NeedApproval []string       // changed paths whose entry requires approval
 }
 
 // fileRules judge one file each. Their order is that of a file's findings.
@@ -49,7 +49,10 @@ func Check(in Input) (*Result, error) {
 	if err := checkPathNames(in.Change, files); err != nil {
 		return nil, err
 	}
-	result := &Result{Rules: rulesFor(in.Policy), Files: make([]report.File, 0, len(files))}
+	result := &Result{Files: make([]report.File, 0, len(files))}
+	for _, rule := range rulesFor(in.Policy) {
+		result.Checks = append(result.Checks, report.Check{Rule: rule})
+	}
 	result.Findings = checkLimits(&in, files)
 	followRenames(files)
 

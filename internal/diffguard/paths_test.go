@@ -125,8 +125,11 @@ func TestResult(t *testing.T) {
 	if !slices.Equal(result.Files, want) || !slices.Equal(result.NeedApproval, []string{"db/1.sql"}) || !slices.Equal(result.SelfImproved, []string{"notes/n"}) {
 		t.Errorf("got %+v", result)
 	}
-	if !slices.Contains(result.Rules, report.Secret) || slices.Contains(result.Rules, report.Schema) {
-		t.Errorf("the rules that ran: %v", result.Rules)
+	ran := func(rule report.Rule) bool {
+		return slices.ContainsFunc(result.Checks, func(c report.Check) bool { return c.Rule == rule })
+	}
+	if !ran(report.Secret) || ran(report.Schema) {
+		t.Errorf("the rules that ran: %v", result.Checks)
 	}
 }
 

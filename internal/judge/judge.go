@@ -64,7 +64,10 @@ func Run(c Case, r *report.Report) (*Judgement, error) {
 			return nil, err
 		}
 		r.Tree, r.Files = h.Change.Tree.String(), guard.Files
-		j.Rules, j.SelfImproved, j.NeedApproval = guard.Rules, guard.SelfImproved, guard.NeedApproval
+		for _, check := range guard.Checks {
+			j.Rules = append(j.Rules, check.Rule)
+		}
+		j.SelfImproved, j.NeedApproval = guard.SelfImproved, guard.NeedApproval
 		findings = append(guard.Findings, findings...)
 	}
 	j.NeedApproval = append(j.NeedApproval, j.sectionsNeedingApproval()...)
@@ -83,7 +86,7 @@ func Run(c Case, r *report.Report) (*Judgement, error) {
 // TextContext is what the rules on agent text need to know of the run.
 func (c Case) TextContext() proposal.Context {
 	return proposal.Context{
-		Forge: c.Env.ServerURL, Repository: c.Env.Repository, Trigger: c.Env.Event.Issue, Secrets: c.Secrets,
+		Forge: c.Env.ServerURL, Repository: c.Env.Repository, Trigger: c.Env.Event.Issue(), Secrets: c.Secrets,
 		ResultName: c.ResultName, ProposalsName: c.ProposalsName,
 	}
 }

@@ -99,12 +99,15 @@ func (p *Policy) finish() error {
 	if p.Review != nil {
 		p.Review.Max = cmp.Or(p.Review.Max, 20)
 	}
+	if p.Labels != nil {
+		p.Labels.Max = cmp.Or(p.Labels.Max, 5)
+	}
 	if p.FollowUp != nil {
 		p.FollowUp.Max = cmp.Or(p.FollowUp.Max, 5)
 	}
 
-	if !p.AllowsChanges() && p.Comment == nil && p.Issue == nil && p.Review == nil {
-		return errors.New("the policy allows nothing; add allow, comment, issue or review")
+	if !p.AllowsChanges() && p.Comment == nil && p.Issue == nil && p.Labels == nil && p.Review == nil {
+		return errors.New("the policy allows nothing; add allow, comment, issue, labels or review")
 	}
 	if p.FollowUp != nil && !p.AllowsChanges() {
 		return errors.New("follow-up adds commits, so it needs allow")
@@ -127,6 +130,21 @@ func (e *Entry) finish() error {
 		return errors.New("ops is empty; list an operation, or remove the entry")
 	}
 	e.Path.regex = e.Regex.Regexp
+	return nil
+}
+
+func (e *WorkflowException) finish() error {
+	if e.File == "" || e.Rule == "" || strings.TrimSpace(e.Reason) == "" {
+		return errors.New("give the file, the rule and the reason")
+	}
+	e.File = path.Clean(e.File)
+	return nil
+}
+
+func (l *Labels) finish() error {
+	if len(l.Allowed)+len(l.Removable) == 0 {
+		return errors.New("list the labels under allowed or removable, like {allowed: [bug, 'area/*']}")
+	}
 	return nil
 }
 

@@ -10,25 +10,29 @@ const DefaultPath = ".github/airlock.yml"
 
 // Policy is one agent's policy. Build it with [Load] or [Parse].
 type Policy struct {
-	Allow           []Entry     `yaml:"allow" doc:"Paths that the agent may change. The first entry that matches a path governs it."`
-	Deny            Patterns    `yaml:"deny" doc:"Paths that the agent may never change. Wins over allow."`
-	Ignore          Patterns    `yaml:"ignore" doc:"Paths that never ship and are never a finding."`
-	Limits          Limits      `yaml:"limits" doc:"Caps on the size of one pull request."`
-	Schemas         SchemaMap   `yaml:"schemas" doc:"For each path or glob, the JSON Schema file that its content must satisfy."`
-	Validators      []Validator `yaml:"validators" doc:"The repository's own checks, run after the built-in rules pass."`
-	Setup           []Command   `yaml:"setup" doc:"Commands that audit verify runs on the base before it applies the change."`
-	Verify          Requirement `yaml:"verify" doc:"Whether publish needs the validators to be rerun on a fresh runner."`
-	Expires         Duration    `yaml:"expires" doc:"How long after the run's start a handoff may be published."`
-	SelfImprovement Patterns    `yaml:"self-improvement" doc:"The agent's own workflow and notes, which it may change within narrow rules."`
-	Agents          []string    `yaml:"agents" doc:"Further actions (owner/name) and programs that count as agents in workflows."`
-	Links           []Host      `yaml:"links" doc:"Hosts that agent text may link to, beside the forge."`
-	Mentions        []Account   `yaml:"mentions" doc:"Users and teams (org/team) that agent text may mention."`
-	Result          Result      `yaml:"result" doc:"The agent's structured result."`
-	PullRequest     PullRequest `yaml:"pull-request" doc:"How a change is proposed."`
-	Comment         *Comment    `yaml:"comment" doc:"Lets the agent comment on the issue or pull request of the run."`
-	Issue           *Issue      `yaml:"issue" doc:"Lets the agent file issues."`
-	Review          *Review     `yaml:"review" doc:"Lets the agent review the pull request of the run."`
-	FollowUp        *FollowUp   `yaml:"follow-up" doc:"Lets the agent add commits to its open pull request."`
+	Allow              []Entry             `yaml:"allow" doc:"Paths that the agent may change. The first entry that matches a path governs it."`
+	Deny               Patterns            `yaml:"deny" doc:"Paths that the agent may never change. Wins over allow."`
+	Ignore             Patterns            `yaml:"ignore" doc:"Paths that never ship and are never a finding."`
+	Limits             Limits              `yaml:"limits" doc:"Caps on the size of one pull request."`
+	Schemas            SchemaMap           `yaml:"schemas" doc:"For each path or glob, the JSON Schema file that its content must satisfy."`
+	Validators         []Validator         `yaml:"validators" doc:"The repository's own checks, run after the built-in rules pass."`
+	Setup              []Command           `yaml:"setup" doc:"Commands that audit verify runs on the base before it applies the change."`
+	Verify             Requirement         `yaml:"verify" doc:"Whether publish needs the validators to be rerun on a fresh runner."`
+	Expires            Duration            `yaml:"expires" doc:"How long after the run's start a handoff may be published."`
+	SelfImprovement    Patterns            `yaml:"self-improvement" doc:"The agent's own workflow and notes, which it may change within narrow rules."`
+	Agents             []string            `yaml:"agents" doc:"Further actions (owner/name) and programs that count as agents in workflows."`
+	WorkflowExceptions []WorkflowException `yaml:"workflow-exceptions" doc:"Findings of audit workflow that are accepted, and shown as notices."`
+	Requesters         []Requester         `yaml:"requesters" doc:"Who may start a run: write, anyone, or accounts beside those with write access. write by default where files may change, else anyone."`
+	Links              []Host              `yaml:"links" doc:"Hosts that agent text may link to, beside the forge."`
+	Mentions           []Account           `yaml:"mentions" doc:"Users and teams (org/team) that agent text may mention."`
+	Result             Result              `yaml:"result" doc:"The agent's structured result."`
+	PullRequest        PullRequest         `yaml:"pull-request" doc:"How a change is proposed."`
+	Comment            *Comment            `yaml:"comment" doc:"Lets the agent comment on the issue or pull request of the run."`
+	Issue              *Issue              `yaml:"issue" doc:"Lets the agent file issues."`
+	Labels             *Labels             `yaml:"labels" doc:"Lets the agent label the issue or pull request of the run."`
+	Review             *Review             `yaml:"review" doc:"Lets the agent review the pull request of the run."`
+	FollowUp           *FollowUp           `yaml:"follow-up" doc:"Lets the agent add commits to an open pull request."`
+	Status             *Status             `yaml:"status" doc:"Keeps one comment that tells the requester how the run ended."`
 
 	Path   string // in the repository
 	Digest string // SHA-256 over the policy and the schemas that it names
@@ -44,6 +48,14 @@ type Entry struct {
 	LinesMatch Regexp      `yaml:"lines-match" doc:"A regular expression that every added and deleted line must match."`
 	Permit     []Waiver    `yaml:"permit" doc:"Rules that are waived for these paths."`
 	Approval   Requirement `yaml:"approval" doc:"Whether a person must approve a change to these paths."`
+	Generated  bool        `yaml:"generated" doc:"Leaves these paths' lines out of limits.lines. Their bytes still count."`
+}
+
+// WorkflowException accepts one rule's findings in one workflow.
+type WorkflowException struct {
+	File   string `yaml:"file" doc:"The workflow's path."`
+	Rule   string `yaml:"rule" doc:"The rule's name."`
+	Reason string `yaml:"reason" doc:"Why the finding is acceptable."`
 }
 
 // Op is an operation on a path.
@@ -102,14 +114,15 @@ type PullRequest struct {
 
 // Output is what every optional kind of output has.
 type Output struct {
-	Max      Count       `yaml:"max" doc:"The most that one run may post; for follow-up, the most commits added to one pull request."`
+	Max      Count       `yaml:"max" doc:"The most in one run; for follow-up, in one pull request."`
 	Approval Requirement `yaml:"approval" doc:"Whether a person must approve it."`
 }
 
 // Comment allows comments.
 type Comment struct {
 	Output `yaml:",inline"`
-	Sticky bool `yaml:"sticky" doc:"Keeps one comment, updated in place."`
+	Sticky bool     `yaml:"sticky" doc:"Keeps one comment, updated in place."`
+	Body   Template `yaml:"body" doc:"A Go template for the comment, when the agent proposed none."`
 }
 
 // Issue allows new issues.
@@ -121,12 +134,26 @@ type Issue struct {
 	Assignees     []Account `yaml:"assignees" doc:"Users to assign."`
 }
 
-// Review allows one review, of at most Max inline comments.
-type Review struct {
-	Output `yaml:",inline"`
+// Labels allows adding and removing labels, at most Max of each.
+type Labels struct {
+	Output    `yaml:",inline"`
+	Allowed   LabelPatterns `yaml:"allowed" doc:"Labels that the agent may add. With *, a name matches labels that exist."`
+	Removable LabelPatterns `yaml:"removable" doc:"Labels that the agent may remove."`
 }
 
-// FollowUp allows commits on the agent's open pull request.
+// Review allows one review, of at most Max inline comments.
+type Review struct {
+	Output         `yaml:",inline"`
+	RequestChanges bool  `yaml:"request-changes" doc:"Lets the review request changes. It never approves."`
+	Replies        Count `yaml:"replies" doc:"The most replies in review threads. None by default."`
+	Resolve        bool  `yaml:"resolve" doc:"Lets the agent resolve threads that it began."`
+}
+
+// FollowUp allows commits on an open pull request.
 type FollowUp struct {
 	Output `yaml:",inline"`
+	Pulls  PullScope `yaml:"pulls" doc:"own, the default, for the agent's pull requests; any also for a person's."`
 }
+
+// Status allows one comment that says how a run ended. It holds no agent text.
+type Status struct{}

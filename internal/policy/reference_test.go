@@ -77,7 +77,7 @@ func TestEditorSchemaEqualsTheTypes(t *testing.T) {
 }
 
 func TestManualListsEveryKey(t *testing.T) {
-	defaults, err := Parse(DefaultPath, []byte("{allow: a, validators: {run: x}, setup: {run: x}, comment: , issue: , review: , follow-up: }"))
+	defaults, err := Parse(DefaultPath, []byte("{allow: a, validators: {run: x}, setup: {run: x}, workflow-exceptions: {file: a, rule: b, reason: c}, labels: {allowed: a}, comment: , issue: , review: , follow-up: }"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -44,6 +44,7 @@ const (
 	Unfinished Rule = "unfinished" // an agent that failed or gave up
 	Handoff    Rule = "handoff"    // the files between the jobs
 	Base       Rule = "base"       // the commit that a change sits on
+	Requester  Rule = "requester"  // who may start a run
 	FollowUp   Rule = "follow-up"  // a commit for an open pull request
 	Verify     Rule = "verify"     // validators rerun on a fresh runner
 	Approval   Rule = "approval"   // a person's consent
@@ -86,6 +87,12 @@ func Noticef(rule Rule, hint, format string, args ...any) Finding {
 // Refuses reports whether any finding is an error.
 func Refuses(findings []Finding) bool {
 	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error })
+}
+
+// Check is one rule that ran on a change, and found no error.
+type Check struct {
+	Rule   Rule
+	Waived []string // the changed paths that the policy exempts from it
 }
 
 // File is one row of a diffstat.

@@ -48,25 +48,27 @@ func TestEvents(t *testing.T) {
 	const repo = `"repository": {"full_name": "o/r"}`
 	for payload, want := range map[string]Event{
 		`{"repository": {"default_branch": "trunk"}, "pull_request": null}`: {DefaultBranch: "trunk"},
-		`{"issue": {"number": 4}}`:                     {Issue: 4, Subject: 4},
-		`{"issue": {"number": 4, "pull_request": {}}}`: {Subject: 4},
+		`{"issue": {"number": 4}}`:                     {Subject: 4},
+		`{"issue": {"number": 4, "pull_request": {}}}`: {IsPull: true, Subject: 4},
 
-		`{` + repo + `, "pull_request": {"number": 5, "head": {"sha": "abc", "repo": {"full_name": "o/r"}}}}`:    {Subject: 5, Head: "abc"},
-		`{` + repo + `, "pull_request": {"number": 5, "head": {"sha": "abc", "repo": {"full_name": "fork/r"}}}}`: {Subject: 5, Head: "abc", FromFork: true},
+		`{` + repo + `, "pull_request": {"number": 5, "head": {"sha": "abc", "repo": {"full_name": "o/r"}}}}`:    {IsPull: true, Subject: 5, Head: "abc"},
+		`{` + repo + `, "pull_request": {"number": 5, "head": {"sha": "abc", "repo": {"full_name": "fork/r"}}}}`: {IsPull: true, Subject: 5, Head: "abc", FromFork: true},
 
-		`{"workflow_run": {"head_sha": "abc", "pull_requests": [{"number": 6}]}}`:                {Subject: 6, Head: "abc"},
+		`{"workflow_run": {"head_sha": "abc", "pull_requests": [{"number": 6}]}}`:                {IsPull: true, Subject: 6, Head: "abc"},
 		`{"workflow_run": {"head_sha": "abc", "pull_requests": [{"number": 6}, {"number": 7}]}}`: {},
 		`{"workflow_run": {"head_sha": "abc", "event": "pull_request"}}`:                         {Head: "abc"},
 		`{"workflow_run": {"head_sha": "abc", "event": "issue_comment"}}`:                        {},
 
 		`{"repository": {"id": 1}, "workflow_run": {"pull_requests": [{"number": 6, "base": {"repo": {"id": 2}}}]}}`:                                             {},
-		`{"repository": {"id": 1}, "workflow_run": {"pull_requests": [{"number": 6, "base": {"repo": {"id": 2}}}, {"number": 7, "base": {"repo": {"id": 1}}}]}}`: {Subject: 7},
+		`{"repository": {"id": 1}, "workflow_run": {"pull_requests": [{"number": 6, "base": {"repo": {"id": 2}}}, {"number": 7, "base": {"repo": {"id": 1}}}]}}`: {IsPull: true, Subject: 7},
 	} {
 		file := filepath.Join(t.TempDir(), "event.json")
 		if err := os.WriteFile(file, []byte(payload), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if env, err := read(map[string]string{"GITHUB_EVENT_PATH": file}); err != nil || env.Event != want {
+		env, err := read(map[string]string{"GITHUB_EVENT_PATH": file})
+		env.Event.Run = Run{}
+		if err != nil || env.Event != want {
 			t.Errorf("%s: got %+v, %v", payload, env.Event, err)
 		}
 	}
