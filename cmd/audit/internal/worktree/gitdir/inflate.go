@@ -2,12 +2,11 @@ package gitdir
 
 import (
 	"bufio"
+	"compress/zlib"
 	"fmt"
 	"io"
 	"math"
 	"sync"
-
-	"github.com/klauspost/compress/zlib"
 
 	"github.com/airlock/airlock/internal/change"
 )
