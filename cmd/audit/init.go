@@ -12,15 +12,16 @@ import (
 
 var initCommand = cli.Command{
 	Name:     "init",
-	Operands: "PATH...",
-	Summary:  "Write a policy and a workflow for an agent that may change these paths.",
+	Operands: "[PATH...]",
+	Summary:  "Write a policy and a workflow for an agent. The paths are those that it may change.",
 	Define: func(flags *cli.Flags) cli.Action {
 		build, _ := debug.ReadBuildInfo()
-		setup := scaffold.Setup{Agent: scaffold.Claude, Action: scaffold.BuiltAction(build)}
+		setup := scaffold.Setup{Job: scaffold.Change, Agent: scaffold.Claude, Action: scaffold.BuiltAction(build)}
 		dir := "."
 		flags.Text(&dir, "dir", "the checkout's `DIR`")
+		flags.Var(&setup.Job, "job", "the agent's `JOB`: change, mention, review, triage or fix-ci")
 		flags.Var(&setup.Agent, "agent", "the `AGENT`: claude, codex or gemini")
-		flags.Text(&setup.Name, "name", "a `NAME` for the files and the branch, where a repository has several agents")
+		flags.Text(&setup.Name, "name", "a `NAME` for the files and the branch, where two agents have the same job")
 		flags.Func("action", "the Airlock to pin, as `OWNER/REPO@SHA` (default this build's)", func(text string) (err error) {
 			setup.Action, err = scaffold.ParseAction(text)
 			return err
@@ -36,20 +37,11 @@ var initCommand = cli.Command{
 			for _, f := range files {
 				fmt.Fprintln(&out, "wrote", f.Path)
 			}
-			if setup.Action.Commit == scaffold.Placeholder {
-				fmt.Fprintf(&out, "\nThe workflow cannot run yet: this build does not know its own commit, so Airlock is pinned to 40 zeros.\n"+
-					"Replace them with the SHA of a commit of %s.\n", setup.Action.Repository)
+			next, err := setup.NextSteps()
+			if err != nil {
+				return err
 			}
-			fmt.Fprintf(&out, nextSteps, setup.Agent.Secret())
-			return s.Out.Text(out.String())
+			return s.Out.Text(out.String() + next)
 		}
 	},
 }
-
-const nextSteps = `
-Next:
-  1. Describe the task in the workflow's prompt.
-  2. Add the secret %s to the repository, or to its environment "agent".
-  3. In Settings > Actions > General, allow GitHub Actions to create pull requests.
-  4. Commit both files to the default branch, and run the workflow with dry-run.
-`

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/airlock/airlock/internal/cli/plainfile"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
@@ -20,6 +18,8 @@ import (
 
 // Action is the revision of Airlock that a workflow uses.
 type Action struct{ Repository, Commit string }
+
+func (a Action) String() string { return a.Repository + "@" + a.Commit }
 
 // Placeholder stands for a commit that is not known.
 const Placeholder = "0000000000000000000000000000000000000000"
@@ -52,8 +52,9 @@ func ParseAction(text string) (Action, error) {
 
 // Setup is the choices from which a policy and a workflow are written.
 type Setup struct {
+	Job    Job
 	Agent  Agent
-	Name   string   // "" for a repository's one agent
+	Name   string   // "" for the job's usual name
 	Paths  []string // globs from the root
 	Action Action
 }
@@ -61,52 +62,63 @@ type Setup struct {
 // File is a file to write, by its path from the root.
 type File struct{ Path, Text string }
 
-// folder is where the workflow keeps the agent's contract and report.
-const folder = ".airlock"
+// templateData is a set-up and the names that follow from it.
+type templateData struct {
+	Setup
+	Policy, Workflow, Branch, Secret, Placeholder string
+}
 
-// Files returns the policy and the workflow.
-func (s Setup) Files() ([]File, error) {
-	if len(s.Paths) == 0 {
-		return nil, report.Usagef("name the paths that the agent may change, as in: audit init 'docs/**' README.md")
+func (s Setup) templateData() templateData {
+	d := templateData{Setup: s, Secret: s.Agent.Secret(), Placeholder: Placeholder}
+	if s.Name == "" && s.Job == Change {
+		d.Name, d.Policy, d.Branch = "airlock", policy.DefaultPath, "airlock/agent"
+	} else {
+		d.Name = cmp.Or(s.Name, string(s.Job))
+		d.Policy, d.Branch = ".github/airlock/"+d.Name+".yml", "airlock/"+d.Name
+	}
+	d.Workflow = ".github/workflows/" + d.Name + ".yml"
+	return d
+}
+
+func (s Setup) check() error {
+	switch {
+	case s.Job.ChangesFiles() && len(s.Paths) == 0:
+		return report.Usagef("name the paths that the agent may change, as in: audit init --job %s 'docs/**' README.md", s.Job)
+	case !s.Job.ChangesFiles() && len(s.Paths) > 0:
+		return report.Usagef("the job %s changes no files, so it takes no paths", s.Job)
+	case !regexp.MustCompile(`^(?:[A-Za-z0-9][\w-]{0,63})?$`).MatchString(s.Name):
+		return report.Usagef("the name %q goes into file and branch names; use at most 64 letters, digits, - and _", s.Name)
 	}
 	for _, glob := range s.Paths {
 		if err := new(policy.Pattern).UnmarshalText([]byte(glob)); err != nil {
-			return nil, report.Usagef("%w", err)
-		} else if !utf8.ValidString(glob) {
-			return nil, report.Usagef("%q is not UTF-8", glob)
+			return report.Usagef("%w", err)
+		}
+		if !utf8.ValidString(glob) {
+			return report.Usagef("%q is not UTF-8", glob)
 		}
 	}
-	name, policyPath, policyFlag := cmp.Or(s.Name, "airlock"), policy.DefaultPath, ""
-	if !regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,63}$`).MatchString(name) {
-		return nil, report.Usagef("the name %q goes into file and branch names; use at most 64 letters, digits, - and _", name)
-	}
-	if s.Name != "" {
-		policyPath = ".github/airlock/" + name + ".yml"
-		policyFlag = " --policy " + policyPath
-	}
-	workflowPath, proposals := ".github/workflows/"+name+".yml", folder+"/proposals.jsonl"
-	values := map[string]any{
-		"Name": name, "Agent": s.Agent, "Secret": s.Agent.Secret(), "Action": s.Action, "Paths": s.Paths,
-		"Policy": policyPath, "PolicyFlag": policyFlag, "Workflow": workflowPath, "Branch": "airlock/" + cmp.Or(s.Name, "agent"),
-		"Folder": folder, "Contract": folder + "/contract.md", "Proposals": proposals,
-	}
-	policyText, err := render("policy.yml", values)
-	if err != nil {
-		return nil, err
-	}
-	p, err := policy.Parse(policyPath, []byte(policyText))
-	if err != nil {
-		return nil, err
-	}
-	tools := Contract{p, s.Agent, proposals}.Tools()
-	toolsJSON, err := json.Marshal(tools)
-	if err != nil {
-		return nil, err
-	}
-	values["Tools"], values["ToolsJSON"] = strings.Join(tools, ","), string(toolsJSON)
-	workflowText, err := render("workflow.yml", values)
-	return []File{{policyPath, policyText}, {workflowPath, workflowText}}, err
+	return nil
 }
+
+// Files returns the policy and the workflow.
+func (s Setup) Files() ([]File, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	data := s.templateData()
+	policyText, err := render("policy.yml", data)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := policy.Parse(data.Policy, []byte(policyText)); err != nil {
+		return nil, err
+	}
+	workflowText, err := render("workflow.yml", data)
+	return []File{{data.Policy, policyText}, {data.Workflow, workflowText}}, err
+}
+
+// NextSteps says what is left for a person to do once the files are written.
+func (s Setup) NextSteps() (string, error) { return render("next.txt", s.templateData()) }
 
 // Init writes a setup's files below a repository's root: all of them, or none.
 func Init(dir string, s Setup) ([]File, error) {

@@ -26,6 +26,7 @@ func TestAnyPathsGiveASetupThatPassesTheLint(t *testing.T) {
 		glob := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 6), func(parts []string) string { return strings.Join(parts, "") + "z" }).
 			Filter(func(glob string) bool { return new(policy.Pattern).UnmarshalText([]byte(glob)) == nil })
 		s := Setup{
+			Job: rapid.SampledFrom([]Job{Change, Mention, FixCI}).Draw(t, "job"),
 			Agent: rapid.SampledFrom([]Agent{Claude, Codex, Gemini}).Draw(t, "agent"), Name: rapid.SampledFrom([]string{"", "true", "my_bot-2"}).Draw(t, "name"),
 			Paths: rapid.SliceOfN(glob, 1, 3).Draw(t, "paths"), Action: fork,
 		}
@@ -56,7 +57,7 @@ func TestAnyPathsGiveASetupThatPassesTheLint(t *testing.T) {
 
 func TestThePolicysCommentedExamplesWork(t *testing.T) {
 	for _, agent := range []Agent{Claude, Codex, Gemini} {
-		files, err := Setup{Agent: agent, Paths: []string{"docs/"}, Action: fork}.Files()
+		files, err := Setup{Job: Change, Agent: agent, Paths: []string{"docs/"}, Action: fork}.Files()
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -90,7 +91,7 @@ func TestInitWritesAllOrNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		before := listing(t, dir)
-		if _, err := Init(dir, Setup{Agent: Claude, Paths: []string{"a.md"}, Action: fork}); err == nil || !strings.Contains(err.Error(), "nothing was written") {
+		if _, err := Init(dir, Setup{Job: Change, Agent: Claude, Paths: []string{"a.md"}, Action: fork}); err == nil || !strings.Contains(err.Error(), "nothing was written") {
 			t.Errorf("%s: %v", name, err)
 		}
 		if after := listing(t, dir); !slices.Equal(before, after) || len(listing(t, outside)) != 1 {
@@ -112,7 +113,7 @@ func listing(t *testing.T, dir string) (entries []string) {
 }
 
 func TestBadChoicesAreUsageErrors(t *testing.T) {
-	for _, s := range []Setup{{}, {Paths: []string{"../a"}}, {Paths: []string{"!a"}}, {Paths: []string{"\xff"}}, {Paths: []string{"a"}, Name: "../x"}, {Paths: []string{"a"}, Name: "a b"}} {
+	for _, s := range []Setup{{}, {Paths: []string{"../a"}}, {Paths: []string{"!a"}}, {Paths: []string{"\xff"}}, {Paths: []string{"a"}, Name: "../x"}, {Paths: []string{"a"}, Name: "a b"}, {Job: Review, Paths: []string{"a"}}} {
 		if _, err := s.Files(); !errors.Is(err, report.ErrUsage) {
 			t.Errorf("%+v: %v", s, err)
 		}

@@ -1,8 +1,8 @@
-# There is no allow, so no file change is ever published. This file is read from the
-# default branch, so a pull request cannot change the rules of its own review.
+# What this agent may do. Both jobs of .github/workflows/review.yml read it from the default branch.
+# An output that has no section here is forbidden.
+# There is no allow, so no file change is ever published.
 
-# One review, which can neither approve nor request changes.
-review: {max: 15}
-
-# The overall verdict, updated in place on each push.
-comment: {max: 1, sticky: true}
+# One review of each head. It never approves.
+review:
+  max: 15
+  # request-changes: true
