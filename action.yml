@@ -4,11 +4,18 @@ branding: {icon: shield, color: blue}
 
 inputs:
   mode:
-    description: "`audit` judges the agent's work, `verify` judges a handoff again on a clean checkout, `install` puts `audit` on `PATH`."
+    description: "`prepare`, `audit`, `verify` or `install`."
     default: audit
   policy:
-    description: The policy's path in the repository.
-    default: .github/airlock.yml
+    description: The policy's path, if not the brief's or `.github/airlock.yml`.
+  repository:
+    description: The repository to work in, as `OWNER/NAME`, if not the workflow's.
+  pull:
+    description: The pull request to add a commit to, if not the event's.
+  issue:
+    description: For `prepare`. The issue or pull request to read, if not the event's.
+  agent:
+    description: For `prepare`. Whether `tools` and `mcp-config` are for `claude`, `codex` or `gemini`.
   agent-outcome:
     description: The `outcome` of the agent's step. Unless it is `success`, nothing is pushed or closed.
     default: ${{ job.status }}
@@ -32,7 +39,7 @@ inputs:
     description: The checkout's folder.
     default: .
   base:
-    description: The commit that the agent started from, if not the run's own.
+    description: The commit that the agent started from, if not the brief's or the run's.
   name:
     description: Pairs this audit with the verify and publish that have the same name. For a matrix, or another workflow.
   handoff:
@@ -41,7 +48,7 @@ inputs:
     description: For `verify`, which needs it. The `digest` output of the audit.
     default: any
   token:
-    description: A read-only token, to read the policy when the run is not on the default branch.
+    description: A token that only reads.
     default: ${{ github.token }}
 
 outputs:
@@ -51,6 +58,9 @@ outputs:
   verdict:
     description: "`accepted`, `no-changes` or `refused`."
     value: ${{ steps.audit.outputs.verdict || steps.verify.outputs.verdict }}
+  refused-rules:
+    description: The rules that refused the work, separated by commas.
+    value: ${{ steps.prepare.outputs.refused-rules || steps.audit.outputs.refused-rules || steps.verify.outputs.refused-rules }}
   changed:
     description: "`true` if files changed."
     value: ${{ steps.audit.outputs.changed }}
@@ -58,8 +68,20 @@ outputs:
     description: "`true` if a person must approve the handoff."
     value: ${{ steps.audit.outputs.approval-required }}
   base:
-    description: The base commit's ID.
-    value: ${{ steps.audit.outputs.base }}
+    description: The base commit's ID. After `prepare`, check it out.
+    value: ${{ steps.prepare.outputs.base || steps.audit.outputs.base }}
+  brief:
+    description: The brief's folder.
+    value: ${{ steps.prepare.outputs.brief }}
+  prompt:
+    description: The instructions for the agent.
+    value: ${{ steps.prepare.outputs.prompt }}
+  tools:
+    description: The tools that the agent needs.
+    value: ${{ steps.prepare.outputs.tools }}
+  mcp-config:
+    description: The setting that gives the agent Airlock's MCP server.
+    value: ${{ steps.prepare.outputs.mcp-config }}
   tree:
     description: The audited tree's ID.
     value: ${{ steps.audit.outputs.tree }}
@@ -71,21 +93,37 @@ outputs:
     value: ${{ steps.label.outputs.artifact }}
   path:
     description: Where the `audit` program is.
-    value: ${{ steps.prepare.outputs.program }}
+    value: ${{ steps.install.outputs.program }}
 
 runs:
   using: composite
   steps:
     # This step may compile and download, so it gets no token and no secret.
     - name: Install audit
-      id: prepare
+      id: install
       shell: bash
-      run: '"$BASH" "$GITHUB_ACTION_PATH/scripts/action.sh" prepare'
+      run: '"$BASH" "$GITHUB_ACTION_PATH/scripts/action.sh" install_audit'
       env:
         IN_MODE: ${{ inputs.mode }}
         IN_DIGEST: ${{ inputs.digest }}
         IN_NAME: ${{ inputs.name }}
         IN_HANDOFF: ${{ inputs.handoff }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+
+    - name: Prepare
+      id: prepare
+      if: inputs.mode == 'prepare'
+      shell: bash
+      run: '"$BASH" "$GITHUB_ACTION_PATH/scripts/action.sh" prepare'
+      env:
+        IN_PROGRAM: ${{ steps.install.outputs.program }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+        IN_SECRETS: ${{ inputs.secrets }}
+        IN_POLICY: ${{ inputs.policy }}
+        IN_REPOSITORY: ${{ inputs.repository }}
+        IN_PULL: ${{ inputs.pull }}
+        IN_ISSUE: ${{ inputs.issue }}
+        IN_AGENT: ${{ inputs.agent }}
 
     - name: Audit
       id: audit
@@ -93,11 +131,13 @@ runs:
       shell: bash
       run: '"$BASH" "$GITHUB_ACTION_PATH/scripts/action.sh" audit'
       env:
-        IN_PROGRAM: ${{ steps.prepare.outputs.program }}
-        IN_WORK: ${{ steps.prepare.outputs.work }}
+        IN_PROGRAM: ${{ steps.install.outputs.program }}
+        IN_WORK: ${{ steps.install.outputs.work }}
         GITHUB_TOKEN: ${{ inputs.token }}
         IN_SECRETS: ${{ inputs.secrets }}
         IN_POLICY: ${{ inputs.policy }}
+        IN_REPOSITORY: ${{ inputs.repository }}
+        IN_PULL: ${{ inputs.pull }}
         IN_AGENT_OUTCOME: ${{ inputs.agent-outcome }}
         IN_TITLE: ${{ inputs.title }}
         IN_BODY: ${{ inputs.body }}
@@ -117,7 +157,7 @@ runs:
       shell: bash
       run: '"$BASH" "$GITHUB_ACTION_PATH/scripts/action.sh" label'
       env:
-        IN_WORK: ${{ steps.prepare.outputs.work }}
+        IN_WORK: ${{ steps.install.outputs.work }}
         IN_DIGEST: ${{ steps.audit.outputs.digest }}
         IN_NAME: ${{ inputs.name }}
 
@@ -126,18 +166,37 @@ runs:
       uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
       with:
         name: ${{ steps.label.outputs.artifact }}
-        path: ${{ steps.prepare.outputs.work }}/handoff
+        path: ${{ steps.install.outputs.work }}/handoff
         retention-days: ${{ steps.audit.outputs.retention-days }}
         if-no-files-found: error
-        # A re-run replaces its own handoff. In the first attempt, a name that is taken is a mistake.
-        overwrite: ${{ github.run_attempt != '1' }}
 
     - name: Download the handoff
-      if: steps.prepare.outputs.pattern != ''
+      if: steps.install.outputs.pattern != ''
       uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
       with:
-        pattern: ${{ steps.prepare.outputs.pattern }}
-        path: ${{ steps.prepare.outputs.work }}/handoff
+        pattern: ${{ steps.install.outputs.pattern }}
+        path: ${{ steps.install.outputs.work }}/handoff
+
+    - name: Find the handoff
+      id: find
+      if: inputs.mode == 'verify'
+      shell: bash
+      run: '"$BASH" "$GITHUB_ACTION_PATH/scripts/action.sh" find'
+      env:
+        IN_WORK: ${{ steps.install.outputs.work }}
+        IN_DIR: ${{ inputs.dir }}
+        IN_BASE: ${{ inputs.base }}
+        IN_HANDOFF: ${{ inputs.handoff }}
+
+    - name: Check out the base
+      if: steps.find.outputs.checkout != ''
+      uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+      with:
+        repository: ${{ inputs.repository || github.repository }}
+        ref: ${{ steps.find.outputs.checkout }}
+        path: ${{ inputs.dir }}
+        token: ${{ inputs.token }}
+        persist-credentials: false
 
     - name: Verify
       id: verify
@@ -145,11 +204,13 @@ runs:
       shell: bash
       run: '"$BASH" "$GITHUB_ACTION_PATH/scripts/action.sh" verify'
       env:
-        IN_PROGRAM: ${{ steps.prepare.outputs.program }}
-        IN_WORK: ${{ steps.prepare.outputs.work }}
+        IN_PROGRAM: ${{ steps.install.outputs.program }}
+        IN_WORK: ${{ steps.install.outputs.work }}
         GITHUB_TOKEN: ${{ inputs.token }}
         IN_SECRETS: ${{ inputs.secrets }}
         IN_POLICY: ${{ inputs.policy }}
+        IN_REPOSITORY: ${{ inputs.repository }}
+        IN_PULL: ${{ inputs.pull }}
         IN_DIGEST: ${{ inputs.digest }}
         IN_DIR: ${{ inputs.dir }}
         IN_BASE: ${{ inputs.base }}

@@ -1,5 +1,5 @@
 name: Airlock publish
-description: Judge an audited handoff again, then open its pull request and post its comments, issues and review.
+description: Judge an audited handoff again, then push its commit and post its comments, issues, labels and review.
 branding: {icon: git-pull-request, color: blue}
 
 inputs:
@@ -9,6 +9,12 @@ inputs:
   policy:
     description: The policy's path on the default branch.
     default: .github/airlock.yml
+  repository:
+    description: The repository to work in, as `OWNER/NAME`, if not the workflow's.
+  agent-job:
+    description: The `result` of the agent's job. Unless it is `success`, only the status is written.
+  refused:
+    description: The `refused-rules` output of the audit, for the status.
   token:
     description: The token that writes. A dry run needs only one that reads.
     default: ${{ github.token }}
@@ -24,9 +30,9 @@ inputs:
   branch-suffix:
     description: Text added to the agent's branch name, such as an issue number.
   pull:
-    description: The number of the Airlock pull request to add a follow-up commit to.
+    description: The pull request to add a commit to, if not the event's.
   issue:
-    description: The issue or pull request that gets comments and the review, if not the event's.
+    description: The issue or pull request that gets the posts, if not the event's.
   verified:
     description: The digest that a verify job was given. Set it only if that job succeeded.
   environment:
@@ -42,6 +48,9 @@ outputs:
   verdict:
     description: "`accepted`, `no-changes` or `refused`."
     value: ${{ steps.publish.outputs.verdict }}
+  refused-rules:
+    description: The rules that refused the work, separated by commas.
+    value: ${{ steps.publish.outputs.refused-rules }}
   digest:
     description: The digest that publish computed.
     value: ${{ steps.publish.outputs.digest }}
@@ -66,6 +75,33 @@ outputs:
   pull-request-commits-verified:
     description: "`true` if GitHub signed that commit."
     value: ${{ steps.publish.outputs.pull-request-commits-verified }}
+  comment-ids:
+    description: The IDs of the comments, as a JSON array.
+    value: ${{ steps.publish.outputs.comment-ids }}
+  comment-url:
+    description: The first comment's address.
+    value: ${{ steps.publish.outputs.comment-url }}
+  issue-numbers:
+    description: The numbers of the filed issues, as a JSON array.
+    value: ${{ steps.publish.outputs.issue-numbers }}
+  issue-url:
+    description: The first issue's address.
+    value: ${{ steps.publish.outputs.issue-url }}
+  review-id:
+    description: The review's ID.
+    value: ${{ steps.publish.outputs.review-id }}
+  review-url:
+    description: The review's address.
+    value: ${{ steps.publish.outputs.review-url }}
+  labels-added:
+    description: The added labels, as a JSON array.
+    value: ${{ steps.publish.outputs.labels-added }}
+  labels-removed:
+    description: The removed labels, as a JSON array.
+    value: ${{ steps.publish.outputs.labels-removed }}
+  result-file:
+    description: Where the judged result is on the runner.
+    value: ${{ steps.publish.outputs.result-file }}
   ledger-head:
     description: The hash of the ledger's last event, for `audit ledger --head`.
     value: ${{ steps.publish.outputs.ledger-head }}
@@ -78,20 +114,25 @@ runs:
   steps:
     # This step may compile and download, so it gets no token and no secret.
     - name: Install publish
-      id: prepare
+      id: install
       shell: bash
-      run: '"$BASH" "$GITHUB_ACTION_PATH/../scripts/action.sh" prepare_publish'
+      run: '"$BASH" "$GITHUB_ACTION_PATH/../scripts/action.sh" install_publish'
       env:
         IN_DIGEST: ${{ inputs.digest }}
         IN_NAME: ${{ inputs.name }}
         IN_HANDOFF: ${{ inputs.handoff }}
+        IN_AGENT_JOB: ${{ inputs.agent-job }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
 
+    # If this fails, publish still runs, so that the status says so.
     - name: Download the handoff
-      if: steps.prepare.outputs.pattern != ''
+      id: download
+      if: steps.install.outputs.pattern != ''
+      continue-on-error: true
       uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
       with:
-        pattern: ${{ steps.prepare.outputs.pattern }}
-        path: ${{ steps.prepare.outputs.work }}/handoff
+        pattern: ${{ steps.install.outputs.pattern }}
+        path: ${{ steps.install.outputs.work }}/handoff
         run-id: ${{ inputs.run-id || github.run_id }}
         github-token: ${{ inputs.run-id != '' && github.token || '' }}
 
@@ -100,12 +141,16 @@ runs:
       shell: bash
       run: '"$BASH" "$GITHUB_ACTION_PATH/../scripts/action.sh" publish'
       env:
-        IN_PROGRAM: ${{ steps.prepare.outputs.program }}
-        IN_WORK: ${{ steps.prepare.outputs.work }}
+        IN_PROGRAM: ${{ steps.install.outputs.program }}
+        IN_WORK: ${{ steps.install.outputs.work }}
         GITHUB_TOKEN: ${{ inputs.token }}
         IN_SECRETS: ${{ inputs.secrets }}
         IN_DIGEST: ${{ inputs.digest }}
         IN_POLICY: ${{ inputs.policy }}
+        IN_REPOSITORY: ${{ inputs.repository }}
+        IN_AGENT_JOB: ${{ inputs.agent-job }}
+        IN_REFUSED: ${{ inputs.refused }}
+        IN_DOWNLOAD: ${{ steps.download.outcome }}
         IN_DRY_RUN: ${{ inputs.dry-run }}
         IN_BASE: ${{ inputs.base }}
         IN_TARGET: ${{ inputs.target }}
@@ -121,6 +166,6 @@ runs:
       if: ${{ !cancelled() && steps.publish.outputs.ledger-head != '' && inputs.handoff == '' }}
       uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
       with:
-        name: ${{ steps.prepare.outputs.ledger-artifact }}
+        name: ${{ steps.install.outputs.ledger-artifact }}
         path: ${{ steps.publish.outputs.ledger }}
         if-no-files-found: error

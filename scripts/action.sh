@@ -6,6 +6,9 @@ source "$(dirname "$0")/lib.sh"
 # Bash and native programs both understand D:/a/_temp.
 if [[ ${RUNNER_OS:-} == Windows ]]; then export RUNNER_TEMP=${RUNNER_TEMP//\\//}; fi
 
+# Where prepare leaves the brief for the audit step. The runner empties RUNNER_TEMP for each job.
+brief=$RUNNER_TEMP/airlock-brief
+
 output() { echo "$1=$2" >>"$GITHUB_OUTPUT"; }
 
 is_digest() { [[ $1 =~ ^[0-9a-f]{64}$ ]]; }
@@ -28,7 +31,7 @@ choose_artifact() {
   if [[ -n $IN_HANDOFF ]]; then
     return
   elif [[ -n $IN_NAME ]]; then
-    output pattern "$(named_artifact)"
+    output pattern "$(named_artifact)*"
   elif is_digest "$IN_DIGEST"; then
     output pattern "airlock-$IN_DIGEST-*"
   else
@@ -36,19 +39,35 @@ choose_artifact() {
   fi
 }
 
-# Sets $handoff. Several artifacts match only when they have one digest, and
-# then each is in a folder of its own.
+missing_handoff="the run has no such handoff; audit refused or did not run, it was given another name, or the artifact has expired. Start a new run to make another"
+
+# Sets $handoff, and fails if there is none. Each of several artifacts is in a
+# folder of its own. Those of one digest are alike, and of those with one name
+# the latest attempt's counts.
 find_handoff() {
-  handoff=$IN_HANDOFF
-  [[ -z $handoff ]] || return 0
-  for handoff in "$IN_WORK/handoff" "$IN_WORK/handoff"/*; do
-    [[ ! -e $handoff/handoff.json ]] || return 0
+  local folder attempt latest=-1
+  handoff=${IN_HANDOFF:-$IN_WORK/handoff}
+  [[ -z $IN_HANDOFF && ! -e $handoff/handoff.json ]] || return 0
+  for folder in "$IN_WORK/handoff"/*; do
+    # The artifact chose the folder's name, which goes into step outputs.
+    [[ -d $folder && $folder != *[[:cntrl:]]* ]] || continue
+    attempt=0
+    if [[ $folder =~ -attempt-([1-9][0-9]{0,8})$ ]]; then attempt=${BASH_REMATCH[1]}; fi
+    if ((attempt > latest)); then latest=$attempt handoff=$folder; fi
   done
-  fail "the run has no such handoff; audit refused or did not run, it was given another name, or the artifact has expired. Start a new run to make another"
+  [[ -e $handoff/handoff.json ]]
 }
+
+agent_succeeded() { [[ ${IN_AGENT_JOB:-success} == success ]]; }
 
 # option FLAG VALUE passes a flag whose input is set.
 option() { if [[ -n $2 ]]; then args+=("--$1=$2"); fi; }
+
+common_options() {
+  option policy "$IN_POLICY"
+  option repository "$IN_REPOSITORY"
+  option pull "$IN_PULL"
+}
 
 digest_option() { if [[ $IN_DIGEST != any ]]; then option digest "$IN_DIGEST"; fi; }
 
@@ -68,11 +87,11 @@ run() {
   MSYS2_ARG_CONV_EXCL='*' exec "$IN_PROGRAM" "${args[@]}"
 }
 
-step_prepare() {
+step_install_audit() {
   local work folder program
   work=$(new_folder)
   case $IN_MODE in
-    audit | install)
+    prepare | audit | install)
       # One build serves the whole job: the agent could replace a second one as easily.
       folder=$RUNNER_TEMP/airlock-$(source_digest | cut -c1-12)
       program=$folder/audit
@@ -84,10 +103,19 @@ step_prepare() {
       is_digest "$IN_DIGEST" || fail "mode: verify needs digest, since publish must know which handoff was verified"
       program=$("$BASH" "$root/scripts/install.sh" audit "$work")
       ;;
-    *) fail "mode must be audit, verify or install" ;;
+    *) fail "mode must be prepare, audit, verify or install" ;;
   esac
   output work "$work"
   output program "$program"
+}
+
+step_prepare() {
+  rm -rf "$brief"
+  args=(prepare "--out=$brief")
+  common_options
+  option issue "$IN_ISSUE"
+  option agent "$IN_AGENT"
+  run
 }
 
 step_audit() {
@@ -95,9 +123,10 @@ step_audit() {
   [[ -n $IN_AGENT_OUTCOME ]] || fail "agent-outcome is empty; check the ID in steps.ID.outcome"
   handoff=${IN_HANDOFF:-$IN_WORK/handoff}
   args=("--out=$handoff" "--agent-outcome=$IN_AGENT_OUTCOME")
+  if [[ -d $brief ]]; then option brief "$brief"; fi
   option dir "$IN_DIR"
   option base "$IN_BASE"
-  option policy "$IN_POLICY"
+  common_options
   option title "$IN_TITLE"
   text_option body body-file "$IN_BODY" "$IN_BODY_FILE"
   text_option result result "$IN_RESULT" "$IN_RESULT_FILE"
@@ -108,9 +137,26 @@ step_audit() {
 step_label() {
   is_digest "$IN_DIGEST" || fail "audit gave no digest, so there is nothing to upload"
   if [[ -n $IN_NAME ]]; then
-    output artifact "$(named_artifact)"
+    # A re-run can leave two artifacts under one name, and their IDs do not say which is newer.
+    output artifact "$(named_artifact)-attempt-${GITHUB_RUN_ATTEMPT:-1}"
   else
     output artifact "airlock-$IN_DIGEST-${IN_WORK##*.}"
+  fi
+}
+
+# Says which commit to check out, where the workflow has checked out none. The
+# handoff's base is only a claim, so verify is not given it, and decides by itself.
+step_find() {
+  local claim='"base": *"([0-9a-f]{40})"'
+  find_handoff || fail "$missing_handoff"
+  [[ ! -d $IN_DIR || -z $(ls -A "$IN_DIR") ]] || return 0
+  if [[ -n $IN_BASE ]]; then
+    [[ $IN_BASE != *[[:cntrl:]]* ]] || fail "base has a control character"
+    output checkout "$IN_BASE"
+  elif [[ $(head -c 8192 "$handoff/handoff.json") =~ $claim ]]; then
+    output checkout "${BASH_REMATCH[1]}"
+  else
+    fail "the handoff names no base; run audit again, with the same version of Airlock as this job"
   fi
 }
 
@@ -120,13 +166,13 @@ step_verify() {
   digest_option
   option dir "$IN_DIR"
   option base "$IN_BASE"
-  option policy "$IN_POLICY"
+  common_options
   run
 }
 
-step_prepare_publish() {
+step_install_publish() {
   local work program
-  choose_artifact
+  if agent_succeeded; then choose_artifact; fi
   work=$(new_folder)
   program=$("$BASH" "$root/scripts/install.sh" publish "$work")
   output work "$work"
@@ -134,26 +180,37 @@ step_prepare_publish() {
   output ledger-artifact "airlock-ledger-${work##*.}"
 }
 
+# Without its handoff publish still runs, to write the status, and then fails.
+handoff_options() {
+  if [[ $IN_DOWNLOAD == failure ]]; then
+    # What did arrive may be damaged, or an earlier attempt's.
+    handoff=$IN_WORK/not-downloaded
+    complain "the handoff could not be downloaded; run this job again"
+  else
+    find_handoff || complain "$missing_handoff"
+  fi
+  option handoff "$handoff"
+  digest_option
+  option verified "$IN_VERIFIED"
+  output ledger "$handoff/ledger.jsonl"
+}
+
 step_publish() {
-  find_handoff
-  args=("--handoff=$handoff")
+  args=()
   case $IN_DRY_RUN in
     true) args+=(--dry-run) ;;
     false | '') ;;
     *) fail "dry-run must be true or false" ;;
   esac
-  digest_option
+  if agent_succeeded; then handoff_options; fi
+  common_options
+  option agent-job "$IN_AGENT_JOB"
+  option refused "$IN_REFUSED"
   option base "$IN_BASE"
-  option policy "$IN_POLICY"
   option target "$IN_TARGET"
-  option pull "$IN_PULL"
   option issue "$IN_ISSUE"
   option branch-suffix "$IN_BRANCH_SUFFIX"
-  option verified "$IN_VERIFIED"
   option environment "$IN_ENVIRONMENT"
-  # The artifact chose the name of a subfolder.
-  [[ $handoff != *[[:cntrl:]]* ]] || fail "the handoff's folder has a control character in its name"
-  output ledger "$handoff/ledger.jsonl"
   run
 }
 

@@ -5,12 +5,16 @@ set -euo pipefail
 root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # Callers pass fixed text only: an input may come from an agent.
-fail() {
+complain() {
   if [[ ${GITHUB_ACTIONS:-} == true ]]; then
     echo "::error title=Airlock::$*" >&2
   else
     echo "error: $*" >&2
   fi
+}
+
+fail() {
+  complain "$@"
   exit 2
 }
 

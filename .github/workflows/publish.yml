@@ -12,6 +12,15 @@ on:
         description: The policy's path on the default branch.
         type: string
         default: .github/airlock.yml
+      repository:
+        description: The repository to work in, as `OWNER/NAME`, if not the workflow's.
+        type: string
+      agent-job:
+        description: The `result` of the agent's job. Unless it is `success`, only the status is written.
+        type: string
+      refused:
+        description: The `refused-rules` output of the audit, for the status.
+        type: string
       verify:
         description: Whether to run the rules and validators again on a fresh runner.
         type: boolean
@@ -36,10 +45,10 @@ on:
         description: Text added to the agent's branch name, such as an issue number.
         type: string
       pull:
-        description: The number of the Airlock pull request to add a follow-up commit to.
+        description: The pull request to add a commit to, if not the event's.
         type: string
       issue:
-        description: The issue or pull request that gets comments and the review, if not the event's.
+        description: The issue or pull request that gets the posts, if not the event's.
         type: string
       name:
         description: The `name` that the audit was given.
@@ -57,6 +66,8 @@ on:
     secrets:
       token:
         description: A token to publish with, in place of `GITHUB_TOKEN`.
+      read-token:
+        description: A token that only reads, for verify and preview, if `repository` is private.
       app-private-key:
         description: The private key of the GitHub App.
       secrets:
@@ -89,18 +100,49 @@ on:
       pull-request-commits-verified:
         description: "`true` if GitHub signed that commit."
         value: ${{ jobs.publish.outputs.pull-request-commits-verified }}
+      comment-ids:
+        description: The IDs of the comments, as a JSON array.
+        value: ${{ jobs.publish.outputs.comment-ids }}
+      comment-url:
+        description: The first comment's address.
+        value: ${{ jobs.publish.outputs.comment-url }}
+      issue-numbers:
+        description: The numbers of the filed issues, as a JSON array.
+        value: ${{ jobs.publish.outputs.issue-numbers }}
+      issue-url:
+        description: The first issue's address.
+        value: ${{ jobs.publish.outputs.issue-url }}
+      review-id:
+        description: The review's ID.
+        value: ${{ jobs.publish.outputs.review-id }}
+      review-url:
+        description: The review's address.
+        value: ${{ jobs.publish.outputs.review-url }}
+      labels-added:
+        description: The added labels, as a JSON array.
+        value: ${{ jobs.publish.outputs.labels-added }}
+      labels-removed:
+        description: The removed labels, as a JSON array.
+        value: ${{ jobs.publish.outputs.labels-removed }}
+      result:
+        description: The judged result, as JSON.
+        value: ${{ jobs.publish.outputs.result }}
       ledger-head:
         description: The hash of the ledger's last event, for `audit ledger --head`.
         value: ${{ jobs.publish.outputs.ledger-head }}
 
 jobs:
-  # Runs the repository's code, so it has no secret and no outputs. Only its success is used.
+  # Runs the repository's code, so it cannot write, and nothing rests on its output: the status shows only rule names that publish knows.
   verify:
-    if: inputs.verify
+    if: inputs.verify && (inputs.agent-job || 'success') == 'success'
     runs-on: ${{ inputs.runs-on }}
     timeout-minutes: 60
     permissions:
       contents: read
+      issues: read
+      pull-requests: read
+    outputs:
+      refused-rules: ${{ steps.verify.outputs.refused-rules }}
     steps:
       # Without these, checkout would take the caller's repository for Airlock.
       - name: Require Airlock's revision
@@ -113,24 +155,27 @@ jobs:
           ref: ${{ inputs.airlock-ref || job.workflow_sha }}
           path: airlock
           persist-credentials: false
-      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
-        with:
-          ref: ${{ inputs.base || github.sha }}
-          path: repository
-          persist-credentials: false
-      - uses: ./airlock
+      - id: verify
+        uses: ./airlock
+        env:
+          AIRLOCK_REPOSITORY: ${{ inputs.airlock-repository || job.workflow_repository }}
         with:
           mode: verify
+          token: ${{ secrets.read-token || github.token }}
           dir: repository
           digest: ${{ inputs.digest }}
           name: ${{ inputs.name }}
           policy: ${{ inputs.policy }}
+          repository: ${{ inputs.repository }}
           base: ${{ inputs.base }}
+          pull: ${{ inputs.pull }}
 
   # Shows what publish would do, with the approval card. It runs no repository code and cannot write.
   preview:
     needs: verify
-    if: ${{ !cancelled() && (needs.verify.result == 'success' || !inputs.verify) && (inputs.dry-run || inputs.environment != '') }}
+    if: >-
+      !cancelled() && (inputs.agent-job || 'success') == 'success' &&
+      (needs.verify.result == 'success' || !inputs.verify) && (inputs.dry-run || inputs.environment != '')
     runs-on: ${{ inputs.runs-on }}
     timeout-minutes: 15
     permissions:
@@ -140,6 +185,7 @@ jobs:
       pull-requests: read
     outputs:
       verdict: ${{ steps.preview.outputs.verdict }}
+      refused-rules: ${{ steps.preview.outputs.refused-rules }}
       digest: ${{ steps.preview.outputs.digest }}
       approval-required: ${{ steps.preview.outputs.approval-required }}
     steps:
@@ -155,13 +201,17 @@ jobs:
           persist-credentials: false
       - id: preview
         uses: ./airlock/publish
+        env:
+          AIRLOCK_REPOSITORY: ${{ inputs.airlock-repository || job.workflow_repository }}
         with:
           dry-run: true
+          token: ${{ secrets.read-token || github.token }}
           digest: ${{ inputs.digest }}
           verified: ${{ needs.verify.result == 'success' && inputs.digest || '' }}
           environment: ${{ inputs.environment }}
           name: ${{ inputs.name }}
           policy: ${{ inputs.policy }}
+          repository: ${{ inputs.repository }}
           base: ${{ inputs.base }}
           target: ${{ inputs.target }}
           branch-suffix: ${{ inputs.branch-suffix }}
@@ -181,9 +231,12 @@ jobs:
 
   # Has the caller's permissions. A list here would force every caller to grant all of it,
   # even one that only comments, or that publishes as an App.
+  # After a job that failed or was cancelled, it runs only to write the status.
   publish:
     needs: [verify, preview, approve]
-    if: ${{ !cancelled() && !inputs.dry-run && !contains(needs.*.result, 'failure') && !contains(needs.*.result, 'cancelled') }}
+    if: >-
+      !inputs.dry-run && inputs.agent-job != 'skipped' &&
+      (!cancelled() || inputs.agent-job == 'cancelled' || contains(needs.*.result, 'cancelled'))
     runs-on: ${{ inputs.runs-on }}
     timeout-minutes: 30
     outputs:
@@ -196,6 +249,15 @@ jobs:
       pull-request-branch: ${{ steps.publish.outputs.pull-request-branch }}
       pull-request-head-sha: ${{ steps.publish.outputs.pull-request-head-sha }}
       pull-request-commits-verified: ${{ steps.publish.outputs.pull-request-commits-verified }}
+      comment-ids: ${{ steps.publish.outputs.comment-ids }}
+      comment-url: ${{ steps.publish.outputs.comment-url }}
+      issue-numbers: ${{ steps.publish.outputs.issue-numbers }}
+      issue-url: ${{ steps.publish.outputs.issue-url }}
+      review-id: ${{ steps.publish.outputs.review-id }}
+      review-url: ${{ steps.publish.outputs.review-url }}
+      labels-added: ${{ steps.publish.outputs.labels-added }}
+      labels-removed: ${{ steps.publish.outputs.labels-removed }}
+      result: ${{ steps.result.outputs.result }}
       ledger-head: ${{ steps.publish.outputs.ledger-head }}
     steps:
       - name: Require Airlock's revision
@@ -208,24 +270,52 @@ jobs:
           ref: ${{ inputs.airlock-ref || job.workflow_sha }}
           path: airlock
           persist-credentials: false
+      # An approval is read from the run's own repository, so then the token must reach that too.
+      - name: Name the repositories of the App's token
+        id: reach
+        if: inputs.app-client-id != '' && inputs.repository != ''
+        shell: bash
+        env:
+          REPOSITORY: ${{ inputs.repository }}
+          ENVIRONMENT: ${{ inputs.environment }}
+        run: |
+          [[ $REPOSITORY =~ ^([A-Za-z0-9._-]+)/([A-Za-z0-9._-]+)$ ]] || { echo "::error title=Airlock::repository must be OWNER/NAME" && exit 2; }
+          owner=${BASH_REMATCH[1]} names=${BASH_REMATCH[2]}
+          if [[ -n $ENVIRONMENT && $owner == "${GITHUB_REPOSITORY%/*}" ]]; then names=$names,${GITHUB_REPOSITORY#*/}; fi
+          printf 'owner=%s\nnames=%s\n' "$owner" "$names" >>"$GITHUB_OUTPUT"
       - id: app
         if: inputs.app-client-id != ''
         uses: actions/create-github-app-token@1b10c78c7865c340bc4f6099eb2f838309f1e8c3 # v3.1.1
         with:
           client-id: ${{ inputs.app-client-id }}
           private-key: ${{ secrets.app-private-key }}
+          owner: ${{ steps.reach.outputs.owner }}
+          repositories: ${{ steps.reach.outputs.names }}
       - id: publish
         uses: ./airlock/publish
+        env:
+          AIRLOCK_REPOSITORY: ${{ inputs.airlock-repository || job.workflow_repository }}
         with:
           token: ${{ steps.app.outputs.token || secrets.token || github.token }}
           secrets: ${{ secrets.secrets }}
+          agent-job: ${{ contains(needs.*.result, 'failure') && 'failure' || contains(needs.*.result, 'cancelled') && 'cancelled' || inputs.agent-job }}
+          refused: ${{ inputs.refused || needs.verify.outputs.refused-rules || needs.preview.outputs.refused-rules || needs.approve.result == 'failure' && 'approval' || '' }}
           digest: ${{ inputs.digest }}
           verified: ${{ needs.verify.result == 'success' && inputs.digest || '' }}
           environment: ${{ inputs.environment }}
           name: ${{ inputs.name }}
           policy: ${{ inputs.policy }}
+          repository: ${{ inputs.repository }}
           base: ${{ inputs.base }}
           target: ${{ inputs.target }}
           branch-suffix: ${{ inputs.branch-suffix }}
           pull: ${{ inputs.pull }}
           issue: ${{ inputs.issue }}
+      # JSON has line ends only between its tokens, so it keeps its meaning as one line.
+      - name: Pass the result on
+        id: result
+        if: steps.publish.outputs.result-file != ''
+        shell: bash
+        env:
+          FILE: ${{ steps.publish.outputs.result-file }}
+        run: printf 'result=%s\n' "$(tr -d '\r\n' <"$FILE")" >>"$GITHUB_OUTPUT"
