@@ -54,7 +54,7 @@ func (r controlsRun) connect() (*github.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	if client.IsGitea() {
+	if !client.Features().Controls {
 		return nil, report.Usagef("these settings are GitHub's, and GITHUB_API_URL names Gitea or Forgejo")
 	}
 	return client.GitHub(), nil

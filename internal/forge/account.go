@@ -2,9 +2,11 @@ package forge
 
 import (
 	"context"
-	"errors"
 	"net/http"
+	"regexp"
 	"strings"
+
+	"github.com/google/go-github/v62/github"
 )
 
 // Account is a user or a bot.
@@ -21,34 +23,36 @@ func (a Account) Is(other Account) bool {
 
 // Self returns the account that the token writes as.
 func (c *Client) Self(ctx context.Context) (Account, error) {
-	return c.self.get(func() (Account, error) {
-		// GET /user is closed to installation tokens, such as the one of Actions.
-		if !strings.HasPrefix(c.token, "ghs_") {
-			var user Account
-			if err := c.get(ctx, "user", &user); c.IsGitea() || Status(err) != http.StatusForbidden {
-				return user, err
-			}
-		}
-		return c.viewer(ctx)
-	})
+	return c.self.get(func() (Account, error) { return c.dialect.readSelf(ctx) })
 }
 
-func (c *Client) viewer(ctx context.Context) (Account, error) {
-	endpoint := "graphql"
-	if strings.HasSuffix(c.api.Path, "/api/v3/") {
-		endpoint = "../graphql"
+// HasWriteAccess reports whether the forge lets an account push to the repository.
+// A login that it does not know has no access, and neither has a GitHub App's.
+func (c *Client) HasWriteAccess(ctx context.Context, login string) (bool, error) {
+	if !userName.MatchString(login) {
+		return false, nil
 	}
-	var reply struct {
-		Data struct {
-			Viewer Account `json:"viewer"`
-		} `json:"data"`
-	}
-	if err := c.set(ctx, http.MethodPost, endpoint, object{"query": "query { viewer { login } }"}, &reply); err != nil {
-		return Account{}, err
-	}
-	if reply.Data.Viewer.Login == "" {
-		return Account{}, errors.New("the forge does not say whose token this is, so Airlock cannot tell what it wrote before; rerun the job")
-	}
-	// GraphQL may leave off the suffix that REST shows.
-	return Account{Login: strings.TrimSuffix(reply.Data.Viewer.Login, "[bot]") + "[bot]"}, nil
+	return c.dialect.hasWriteAccess(ctx, login)
 }
+
+var userName = regexp.MustCompile(`^\w[\w.-]*$`)
+
+func accountOf(user *github.User) Account {
+	return Account{ID: user.GetID(), Login: user.GetLogin(), Type: user.GetType()}
+}
+
+func (c *Client) user(ctx context.Context) (Account, error) {
+	user, err := checked(c.github.Users.Get(ctx, ""))
+	return accountOf(user), err
+}
+
+// permits asks for an account's permission, which both forges name alike.
+func (c *Client) permits(ctx context.Context, login string) (bool, error) {
+	level, err := checked(c.github.Repositories.GetPermissionLevel(ctx, c.owner, c.name, login))
+	if Status(err) == http.StatusNotFound {
+		_, err = c.readSettings(ctx) // an unknown account, unless the repository is hidden
+	}
+	return isWriteLevel(level.GetPermission()), err
+}
+
+func isWriteLevel(level string) bool { return level == "write" || level == "admin" || level == "owner" }

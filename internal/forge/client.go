@@ -22,13 +22,18 @@ import (
 type Client struct {
 	server, api *url.URL
 	repository  string
+	owner, name string // the repository's two parts
 	token       string
+	readOnly    bool
 	log         func(message string)
-	http        *http.Client
-	github      *github.Client
+	network     http.RoundTripper
 
-	settings memo[settings]
-	self     memo[Account]
+	http    *http.Client
+	github  *github.Client
+	dialect dialect
+
+	settings *memo[*github.Repository]
+	self     *memo[Account]
 }
 
 var (
@@ -50,11 +55,30 @@ func New(env runner.Env, log func(message string)) (*Client, error) {
 		return nil, report.Usagef("GITHUB_TOKEN holds a space, a line break or a character that no token has; set it to the token alone")
 	}
 
-	client := &Client{server: server, api: api, repository: env.Repository, token: env.Token, log: log}
-	client.http = client.newHTTPClient()
-	client.github = github.NewClient(client.http)
-	client.github.BaseURL, client.github.UserAgent = api, "airlock"
+	owner, name, _ := strings.Cut(env.Repository, "/")
+	client := &Client{
+		server: server, api: api, repository: env.Repository, owner: owner, name: name, token: env.Token,
+		log: log, network: newNetwork(), settings: &memo[*github.Repository]{}, self: &memo[Account]{},
+	}
+	client.connect()
 	return client, nil
+}
+
+// ReadOnly returns a client whose transport refuses every write with [ErrReadOnly].
+// The two share their connections and what they have read.
+func (c *Client) ReadOnly() *Client {
+	reader := *c
+	reader.readOnly = true
+	reader.connect()
+	return &reader
+}
+
+// connect builds the parts that point back at the client.
+func (c *Client) connect() {
+	c.http = &http.Client{Transport: roundTripFunc(c.roundTrip), CheckRedirect: c.checkRedirect}
+	c.github = github.NewClient(c.http)
+	c.github.BaseURL, c.github.UserAgent = c.api, "airlock"
+	c.dialect = dialectOf(c)
 }
 
 // GitHub returns a go-github client with this client's token, retries and redirect guard.
@@ -62,6 +86,13 @@ func (c *Client) GitHub() *github.Client { return c.github }
 
 // IsGitea reports whether the forge speaks Gitea's API, as Forgejo does too.
 func (c *Client) IsGitea() bool { return strings.HasSuffix(c.api.Path, "/api/v1/") }
+
+// checked wraps a call of one of go-github's services, so that its error is an [Error]:
+//
+//	pull, err := checked(c.github.PullRequests.Get(ctx, c.owner, c.name, number))
+func checked[T any](reply T, response *github.Response, err error) (T, error) {
+	return reply, failure(response, err)
+}
 
 // path is the API path of something in the repository. Each string is escaped, but for its slashes.
 func (c *Client) path(format string, args ...any) string {
@@ -76,17 +107,15 @@ func (c *Client) path(format string, args ...any) string {
 // object is a JSON request body.
 type object map[string]any
 
-// call makes one API request. A reply that is an io.Writer gets the raw bytes.
+// call makes a request for which go-github has no method, or no type that fits.
+// A reply that is an io.Writer gets the raw bytes.
 func (c *Client) call(ctx context.Context, method, path string, body, reply any) (*github.Response, error) {
 	request, err := c.github.NewRequest(method, path, body)
 	if err != nil {
 		return nil, err
 	}
 	response, err := c.github.Do(ctx, request, reply)
-	if err != nil {
-		return nil, c.failure(request, response, err)
-	}
-	return response, nil
+	return response, failure(response, err)
 }
 
 func (c *Client) get(ctx context.Context, path string, reply any) error {
@@ -102,7 +131,7 @@ func (c *Client) create(ctx context.Context, path string, body, reply any) error
 
 // set makes a write that has the same effect however often it arrives.
 func (c *Client) set(ctx context.Context, method, path string, body, reply any) error {
-	_, err := c.call(context.WithValue(ctx, repeatable{}, true), method, path, body, reply)
+	_, err := c.call(repeatable(ctx), method, path, body, reply)
 	return err
 }
 

@@ -156,7 +156,7 @@ func TestCancelEndsAWait(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	c.log = func(string) { cancel() }
 	request := httptest.NewRequestWithContext(ctx, http.MethodGet, c.api.String(), nil)
-	_, err := c.newHTTPClient().Transport.RoundTrip(request) //nolint:bodyclose // it fails
+	_, err := c.roundTrip(request) //nolint:bodyclose // it fails
 	wantError(t, err, "canceled")
 }
 

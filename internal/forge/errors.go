@@ -3,10 +3,11 @@ package forge
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -21,8 +22,11 @@ type Error struct {
 	Advice    string // for a known refusal, the cause and the setting to change
 	Uncertain bool   // the forge broke down, fell silent or was busy with a like write, so look before trying again
 
-	wait time.Duration // that the forge asked for
+	wait  time.Duration // that the forge asked for
+	cause error         // of a request without a reply
 }
+
+func (e *Error) Unwrap() error { return e.cause }
 
 func (e *Error) Error() string {
 	detail := e.Request + ": " + e.Said
@@ -58,38 +62,57 @@ func (e *Error) says(fragment string) bool {
 	return strings.Contains(strings.ToLower(e.Said), strings.ToLower(fragment))
 }
 
-func (c *Client) failure(request *http.Request, response *github.Response, err error) *Error {
-	name := request.Method + " /" + strings.TrimPrefix(request.URL.Path, c.api.Path)
-	if response == nil {
-		return c.explain(name, nil, err, "")
+// failure turns the error of a go-github call into this package's.
+func failure(response *github.Response, err error) error {
+	if failed, ok := errors.AsType[*Error](err); ok {
+		return failed // without the URL that net/http puts before it
 	}
-	said := ""
-	if refusal, ok := errors.AsType[*github.ErrorResponse](err); ok {
-		said = refusal.Message
-		for _, detail := range refusal.Errors {
-			said += ": " + cmp.Or(detail.Message, detail.Field+" is "+detail.Code)
-		}
-	} else if response.StatusCode < http.StatusMultipleChoices {
-		said = "but the reply is not the API's; check GITHUB_API_URL"
+	if err == nil || response == nil {
+		return err
 	}
-	return c.explain(name, response.Response, err, said)
+	return &Error{
+		Request: response.Request.Method + " " + response.Request.URL.Path, Status: response.StatusCode,
+		Said: "but the reply is not the API's; check GITHUB_API_URL", Uncertain: true,
+	}
 }
 
-// explain describes a request that got this response, or none.
-func (c *Client) explain(request string, response *http.Response, err error, said string) *Error {
-	e := &Error{Request: request}
-	if response == nil {
-		if wrapper, ok := errors.AsType[*url.Error](err); ok {
-			err = wrapper.Err
-		}
-		e.Said, e.Uncertain = c.quote(err.Error()), isTransient(err)
-		return e
+func (c *Client) requestName(r *http.Request) string {
+	if c.isGit(r) {
+		return pushRequest
 	}
-	e.Status, e.Said = response.StatusCode, c.quote(cmp.Or(said, http.StatusText(response.StatusCode)))
-	e.Uncertain = e.Status >= http.StatusInternalServerError || e.Status < http.StatusMultipleChoices || e.says(pendingReview)
-	e.wait = askedWait(response.Header, 0)
-	e.Advice = advise(e)
+	return r.Method + " /" + strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, c.api.Path), "/")
+}
+
+// unanswered describes a request that got no reply.
+func (c *Client) unanswered(r *http.Request, cause error) *Error {
+	return &Error{Request: c.requestName(r), Said: c.quote(cause.Error()), Uncertain: isTransient(cause), cause: cause}
+}
+
+// refused describes a request whose reply is not a success.
+func (c *Client) refused(r *http.Request, response *http.Response) *Error {
+	body, _ := io.ReadAll(response.Body) // already in memory
+	said := string(body)
+	if !c.isGit(r) {
+		said = apiMessage(body)
+	}
+	e := &Error{Request: c.requestName(r), Status: response.StatusCode, wait: askedWait(response.Header, 0)}
+	e.Said = c.quote(cmp.Or(said, http.StatusText(e.Status)))
+	e.Uncertain = e.Status >= http.StatusInternalServerError || e.says(pendingReview)
+	e.Advice = c.advise(e)
 	return e
+}
+
+// apiMessage is what an API's refusal says, or "" for a page of another kind.
+func apiMessage(body []byte) string {
+	var refusal github.ErrorResponse
+	if json.Unmarshal(body, &refusal) != nil {
+		return ""
+	}
+	said := refusal.Message
+	for _, detail := range refusal.Errors {
+		said += ": " + cmp.Or(detail.Message, detail.Field+" is "+detail.Code)
+	}
+	return said
 }
 
 // quote makes the forge's words fit for a log: one short line without the token.

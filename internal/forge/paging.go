@@ -8,75 +8,115 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+
+	"github.com/google/go-github/v62/github"
+	"golang.org/x/sync/errgroup"
 )
 
 const (
 	fullPage = 100
 	maxPages = 100
+	// maxParallel bounds the requests that one read has in flight.
+	maxParallel = 8
 )
 
-// pager reads a list. It builds each URL itself: a Link header says only
-// whether there is more, never where to send the token.
-type pager[T any] struct {
-	client *Client
-	path   string
-	query  url.Values
-	size   int
+// pageReader reads one page of a list, as the List methods of go-github's services do.
+type pageReader[T any] func(page github.ListOptions) ([]T, *github.Response, error)
 
-	items []T
-	pages int
-	done  bool
-}
-
-func newPager[T any](c *Client, path string, query url.Values) *pager[T] {
-	return &pager[T]{client: c, path: path, query: query, size: fullPage}
-}
-
-func (p *pager[T]) next(ctx context.Context) error {
-	p.pages++
-	sizeName := "per_page"
-	if p.client.IsGitea() {
-		sizeName = "limit"
-	}
-	values := url.Values{"page": {strconv.Itoa(p.pages)}, sizeName: {strconv.Itoa(p.size)}}
-	maps.Copy(values, p.query)
+// allPages reads a whole list, or fails: a list cut short would hide what was already written.
+// A Link header says only how many pages there are, never where to send the token. The pages
+// that it promises are read at once, so read must be safe for concurrent use.
+func allPages[T any](read pageReader[T]) ([]T, error) {
 	var items []T
-	response, err := p.client.call(ctx, http.MethodGet, p.path+"?"+values.Encode(), nil, &items)
-	if err != nil {
-		return err
-	}
-	p.items = append(p.items, items...)
-	// Some of Gitea's lists have a total and no Link.
-	total, _ := strconv.Atoi(response.Header.Get("X-Total-Count"))
-	p.done = response.NextPage == 0 && (len(items) == 0 || len(p.items) >= total)
-	return nil
-}
-
-// list reads a whole list, or fails: a list cut short would hide what was already written.
-func list[T any](ctx context.Context, c *Client, path string, query url.Values) ([]T, error) {
-	p := newPager[T](c, path, query)
-	for !p.done {
-		if p.pages == maxPages {
-			return nil, fmt.Errorf("GET /%s: the list is longer than %d pages", path, maxPages)
-		}
-		if err := p.next(ctx); err != nil {
+	for done, last := 0, 1; done < last; {
+		pages := make([][]T, last-done)
+		responses := make([]*github.Response, len(pages))
+		err := inParallel(len(pages), func(i int) (err error) {
+			pages[i], responses[i], err = read(github.ListOptions{Page: done + 1 + i, PerPage: fullPage})
+			return failure(responses[i], err)
+		})
+		if err != nil {
 			return nil, err
 		}
+		items = append(items, slices.Concat(pages...)...)
+		response := responses[len(pages)-1]
+		done, last = last, lastPage(response, last, len(pages[len(pages)-1]), len(items))
+		if last > maxPages {
+			return nil, fmt.Errorf("GET %s: the list is longer than %d pages", response.Request.URL.Path, maxPages)
+		}
 	}
-	return p.items, nil
+	return items, nil
 }
 
-// openAndRecent reads every open item of a list that is sorted newest first,
+// lastPage says how far a list goes, by the reply for one page and the items on it and up to it.
+func lastPage(response *github.Response, number, onPage, soFar int) int {
+	if response.NextPage != 0 {
+		return max(response.LastPage, number+1)
+	}
+	// Some of Gitea's lists have a total and no Link.
+	total, _ := strconv.Atoi(response.Header.Get("X-Total-Count"))
+	if onPage == 0 || soFar >= total {
+		return number
+	}
+	return number + (total-soFar+onPage-1)/onPage
+}
+
+// inParallel calls do with each number below count, and returns the first error.
+func inParallel(count int, do func(i int) error) error {
+	var group errgroup.Group
+	group.SetLimit(maxParallel)
+	for i := range count {
+		group.Go(func() error { return do(i) })
+	}
+	return group.Wait()
+}
+
+// pagesOf reads a list for which go-github has no method, or no type that fits.
+func pagesOf[T any](ctx context.Context, c *Client, path string, query url.Values) pageReader[T] {
+	return func(page github.ListOptions) ([]T, *github.Response, error) {
+		values := url.Values{"page": {strconv.Itoa(page.Page)}, "per_page": {strconv.Itoa(page.PerPage)}}
+		maps.Copy(values, query)
+		var items []T
+		response, err := c.call(ctx, http.MethodGet, path+"?"+values.Encode(), nil, &items)
+		return items, response, err
+	}
+}
+
+func list[T any](ctx context.Context, c *Client, path string, query url.Values) ([]T, error) {
+	return allPages(pagesOf[T](ctx, c, path, query))
+}
+
+// openAndNewest reads every open item of a list that is sorted newest first,
 // and the closed ones among the newest. It takes one request for a short list,
 // and no more as closed items pile up.
-func openAndRecent[T interface{ IsOpen() bool }](ctx context.Context, c *Client, path string, query url.Values, newest int) ([]T, error) {
-	query.Set("state", "all")
-	recent := newPager[T](c, path, query)
-	recent.size = newest
-	if err := recent.next(ctx); err != nil || recent.done {
-		return recent.items, err
+func openAndNewest[T any](inState func(state string) pageReader[T], isOpen func(T) bool, newest int) ([]T, error) {
+	recent, response, err := inState("all")(github.ListOptions{Page: 1, PerPage: newest})
+	if err != nil {
+		return nil, failure(response, err)
 	}
-	query.Set("state", "open")
-	open, err := list[T](ctx, c, path, query)
-	return append(open, slices.DeleteFunc(recent.items, T.IsOpen)...), err
+	if lastPage(response, 1, len(recent), len(recent)) == 1 {
+		return recent, nil
+	}
+	open, err := allPages(inState("open"))
+	return append(open, slices.DeleteFunc(recent, isOpen)...), err
+}
+
+func openAndRecent[T interface{ IsOpen() bool }](ctx context.Context, c *Client, path string, query url.Values, newest int) ([]T, error) {
+	return openAndNewest(func(state string) pageReader[T] {
+		query.Set("state", state)
+		return pagesOf[T](ctx, c, path, query)
+	}, T.IsOpen, newest)
+}
+
+func mapped[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// together makes independent reads at once, and returns the first error.
+func together(reads ...func() error) error {
+	return inParallel(len(reads), func(i int) error { return reads[i]() })
 }

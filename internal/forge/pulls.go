@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/google/go-github/v62/github"
 )
 
 // ErrPullExists means that the branch already has an open pull request.
@@ -34,6 +35,8 @@ type Pull struct {
 	MergedAt *time.Time `json:"merged_at"`
 	Head     End        `json:"head"`
 	Base     End        `json:"base"`
+
+	AutoMerge *struct{} `json:"auto_merge"`
 
 	// Only [Client.Pull] gives these.
 	Commits        int  `json:"commits"`
@@ -119,11 +122,17 @@ func (c *Client) giteaPullsFrom(ctx context.Context, branch, target string) ([]*
 	if Status(err) == http.StatusNotFound {
 		return nil, nil
 	}
-	closed := newPager[*Pull](c, c.path("/pulls"), url.Values{"state": {"closed"}, "sort": {"recentupdate"}})
-	for err == nil && !closed.done && closed.pages < giteaClosedPages && !slices.ContainsFunc(closed.items, isFromBranch) {
-		err = closed.next(ctx)
+	read := pagesOf[*Pull](ctx, c, c.path("/pulls"), url.Values{"state": {"closed"}, "sort": {"recentupdate"}})
+	pulls := []*Pull{&first}
+	for number := 1; err == nil && number <= giteaClosedPages; number++ {
+		var closed []*Pull
+		closed, _, err = read(github.ListOptions{Page: number, PerPage: fullPage})
+		pulls = append(pulls, closed...)
+		if len(closed) == 0 || slices.ContainsFunc(closed, isFromBranch) {
+			break
+		}
 	}
-	return append(closed.items, &first), err
+	return pulls, err
 }
 
 // NewPull is a pull request to open.
@@ -200,3 +209,25 @@ func (c *Client) CountBranches(ctx context.Context, prefix string) (int, error) 
 	}
 	return len(refs), err
 }
+
+// MergeScheduled reports whether a pull request is set to be merged when its checks pass.
+func (c *Client) MergeScheduled(ctx context.Context, pull *Pull) (bool, error) {
+	return c.dialect.mergeScheduled(ctx, pull)
+}
+
+// PullsAt lists the open pull requests whose head is a commit, those from forks too. The oldest comes first.
+func (c *Client) PullsAt(ctx context.Context, head plumbing.Hash) ([]*Pull, error) {
+	// GitHub's list of a commit's pull requests leaves out those from forks.
+	pulls, err := c.OpenPulls(ctx)
+	pulls = slices.DeleteFunc(pulls, func(p *Pull) bool { return p.Head.id() != head })
+	return byNumber(pulls), err
+}
+
+// byNumber sorts pull requests, and drops one that two pages both held.
+func byNumber(pulls []*Pull) []*Pull {
+	slices.SortFunc(pulls, func(a, b *Pull) int { return a.Number - b.Number })
+	return slices.CompactFunc(pulls, func(a, b *Pull) bool { return a.Number == b.Number })
+}
+
+// Commit returns the commit that the branch is at.
+func (e End) Commit() plumbing.Hash { return e.id() }

@@ -42,24 +42,19 @@ func (c *Client) Push(ctx context.Context, branch string, from, to plumbing.Hash
 
 // receivePack skips the ref advertisement, which grows with the repository.
 func (c *Client) receivePack(ctx context.Context, command *packp.Command, pack []byte) error {
-	endpoint, err := transport.NewEndpoint(c.server.String() + c.repository + ".git")
+	endpoint, err := transport.NewEndpoint(c.gitURL())
 	if err != nil {
 		return err
 	}
 	// go-git's errors hide the status and the forge's words, so failures are caught before it sees them.
-	var failed *Error
+	var failed error
 	watched := &http.Client{Transport: roundTripFunc(func(r *http.Request) (*http.Response, error) {
-		response, err := c.http.Transport.RoundTrip(r)
-		switch {
-		case err != nil:
-			failed = c.explain(pushRequest, nil, err, "")
-		case response.StatusCode != http.StatusOK:
-			said, _ := io.ReadAll(response.Body) // already in memory
-			failed = c.explain(pushRequest, response, nil, string(said))
-		default:
-			return response, nil
+		response, err := c.roundTrip(r)
+		if err == nil && response.StatusCode != http.StatusOK {
+			response, err = nil, c.refused(r, response)
 		}
-		return nil, failed
+		failed = err
+		return response, err
 	})}
 	session, err := githttp.NewClient(watched).NewReceivePackSession(endpoint, nil)
 	if err != nil {
@@ -86,6 +81,25 @@ func (c *Client) receivePack(ctx context.Context, command *packp.Command, pack [
 	return nil
 }
 
+// CanPush reports whether the token may push, by asking to begin a push and going no further.
+// The API would tell only the role of the token's account.
+func (c *Client) CanPush(ctx context.Context) (bool, error) {
+	request, err := http.NewRequestWithContext(statusOnly(ctx), http.MethodGet, c.gitURL()+"/info/refs?service=git-receive-pack", nil)
+	if err != nil {
+		return false, err
+	}
+	response, err := c.roundTrip(request)
+	switch {
+	case IsRefusal(err):
+		return false, nil
+	case err != nil:
+		return false, err
+	case response.StatusCode != http.StatusOK:
+		return false, c.refused(request, response)
+	}
+	return true, response.Body.Close()
+}
+
 // lostRace holds git's words for a failed compare-and-swap, over its versions.
 var lostRace = []string{"cannot lock ref", "failed to update ref", "reference already exists", "incorrect old value", "reference does not exist"}
 
@@ -94,7 +108,7 @@ var breakdown = []string{"due to timeout", "fatal error in commit_refs", "intern
 
 func (c *Client) declined(said string) error {
 	e := &Error{Request: pushRequest, Said: c.quote(said)}
-	if e.Advice = advise(e); e.Advice == "" && !e.says("exists; cannot create") && slices.ContainsFunc(lostRace, e.says) {
+	if e.Advice = c.advise(e); e.Advice == "" && !e.says("exists; cannot create") && slices.ContainsFunc(lostRace, e.says) {
 		return fmt.Errorf("%w (%w)", ErrMoved, e)
 	}
 	e.Uncertain = slices.ContainsFunc(breakdown, e.says)

@@ -42,7 +42,7 @@ var refusals = []struct{ fragment, advice string }{
 }
 
 // advise turns a refusal into one sentence with the setting to change.
-func advise(e *Error) string {
+func (c *Client) advise(e *Error) string {
 	for _, known := range refusals {
 		if e.says(known.fragment) {
 			return known.advice
@@ -75,6 +75,14 @@ func permissionFor(request string) string {
 		return "a token that may read its own account (on Gitea, the scope read:user)"
 	case area == "actions", area == "environments":
 		return "actions: read"
+	case request == "GraphQL query":
+		return "pull-requests: read"
+	case request == "GraphQL mutation":
+		return "pull-requests: write and contents: write"
+	case area == "collaborators", area == "assignees":
+		return "a token that may read the repository's metadata (on Gitea, the scope read:repository)"
+	case area == "labels":
+		return "issues: " + level + " or pull-requests: " + level
 	case area == "pulls":
 		return "pull-requests: " + level
 	case area == "issues":

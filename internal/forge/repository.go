@@ -8,32 +8,29 @@ import (
 	"net/http"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/google/go-github/v62/github"
 )
 
 // ErrNoBranch means that the repository has no branch of that name.
 var ErrNoBranch = errors.New("no such branch")
 
-type settings struct {
-	DefaultBranch string `json:"default_branch"`
-	HasIssues     *bool  `json:"has_issues"`
-}
-
-func (c *Client) readSettings(ctx context.Context) (settings, error) {
-	return c.settings.get(func() (reply settings, err error) {
-		switch err = c.get(ctx, c.path(""), &reply); {
+func (c *Client) readSettings(ctx context.Context) (*github.Repository, error) {
+	return c.settings.get(func() (*github.Repository, error) {
+		settings, err := checked(c.github.Repositories.Get(ctx, c.owner, c.name))
+		switch {
 		case Status(err) == http.StatusNotFound:
-			err = fmt.Errorf("the forge shows no repository %s to this token; check GITHUB_REPOSITORY, GITHUB_API_URL and GITHUB_TOKEN (%w)", c.repository, err)
-		case err == nil && reply.DefaultBranch == "":
-			err = fmt.Errorf("the forge names no default branch for %s; check GITHUB_API_URL", c.repository)
+			return nil, fmt.Errorf("the forge shows no repository %s to this token; check GITHUB_REPOSITORY, GITHUB_API_URL and GITHUB_TOKEN (%w)", c.repository, err)
+		case err == nil && settings.GetDefaultBranch() == "":
+			return nil, fmt.Errorf("the forge names no default branch for %s; check GITHUB_API_URL", c.repository)
 		}
-		return reply, err
+		return settings, err
 	})
 }
 
 // DefaultBranch returns the name of the repository's default branch.
 func (c *Client) DefaultBranch(ctx context.Context) (string, error) {
 	s, err := c.readSettings(ctx)
-	return s.DefaultBranch, err
+	return s.GetDefaultBranch(), err
 }
 
 // RequireIssues fails if the repository has issues turned off.

@@ -17,9 +17,6 @@ const (
 	maxWait     = 5 * time.Minute // over all attempts of one request
 )
 
-// repeatable is the context key that marks a write as safe to send twice.
-type repeatable struct{}
-
 // retrier tries a request again where that cannot repeat an effect.
 type retrier struct {
 	next    http.RoundTripper
@@ -29,7 +26,7 @@ type retrier struct {
 
 func (t *retrier) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
-	harmless := request.Method == http.MethodGet || ctx.Value(repeatable{}) != nil
+	harmless := effectOf(request) != writesOnce
 	var waited time.Duration
 	for attempt := 1; ; attempt++ {
 		response, body, err := t.attempt(request)

@@ -28,33 +28,88 @@ type barred string
 
 func (b barred) Error() string { return string(b) }
 
+// ErrReadOnly is the answer of a [Client.ReadOnly] to a write.
+const ErrReadOnly = barred("this run may only read, so the write was not sent")
+
 type roundTripFunc func(*http.Request) (*http.Response, error)
 
 func (f roundTripFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
-// newHTTPClient builds the only path to the network. Every request, and every
-// hop of a redirect, passes the origin check before it is given the token.
-func (c *Client) newHTTPClient() *http.Client {
+func newNetwork() http.RoundTripper {
 	network := http.DefaultTransport.(*http.Transport).Clone()
-	network.MaxIdleConnsPerHost = 8
-	anonymous := &retrier{next: network, timeout: requestTimeout, log: c.log}
-	bearer := &oauth2.Transport{Base: anonymous, Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: c.token})}
+	network.MaxIdleConnsPerHost = 16
+	return network
+}
 
-	guard := func(r *http.Request) (*http.Response, error) {
-		switch {
-		case !sameOrigin(r.URL, c.api) && !sameOrigin(r.URL, c.server):
-			return nil, barred(fmt.Sprintf("the request leads to %s://%s, which is not the forge, so it was not sent; "+
-				"check GITHUB_SERVER_URL and GITHUB_API_URL", r.URL.Scheme, r.URL.Host))
-		case c.token == "":
-			return anonymous.RoundTrip(r)
-		case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, ".git/git-receive-pack"):
-			r = r.Clone(r.Context())
-			r.SetBasicAuth(gitUser, c.token)
-			return anonymous.RoundTrip(r)
-		}
-		return bearer.RoundTrip(r)
+// effect is what a request does to the forge. As a context key, it marks the requests made under that context.
+type effect int
+
+const (
+	writesOnce effect = iota
+	writesRepeatably
+	onlyReads
+)
+
+// repeatable marks writes that have the same effect however often they arrive, and so may be sent again.
+func repeatable(ctx context.Context) context.Context {
+	return context.WithValue(ctx, effect(0), writesRepeatably)
+}
+
+type statusOnlyKey struct{}
+
+// statusOnly marks requests whose reply, if it is a success, is left unread.
+func statusOnly(ctx context.Context) context.Context {
+	return context.WithValue(ctx, statusOnlyKey{}, true)
+}
+
+func effectOf(r *http.Request) effect {
+	if r.Method == http.MethodGet {
+		return onlyReads
 	}
-	return &http.Client{Transport: roundTripFunc(guard), CheckRedirect: checkRedirect}
+	marked, _ := r.Context().Value(effect(0)).(effect)
+	return marked
+}
+
+// roundTrip is the only path to the network. Every request, and every hop of a
+// redirect, passes its checks before it is given the token. Each failure is an [Error].
+func (c *Client) roundTrip(r *http.Request) (*http.Response, error) {
+	if c.readOnly && effectOf(r) != onlyReads {
+		return nil, c.unanswered(r, ErrReadOnly)
+	}
+	if !sameOrigin(r.URL, c.api) && !sameOrigin(r.URL, c.server) {
+		return nil, c.unanswered(r, barred(fmt.Sprintf("the request leads to %s://%s, which is not the forge, so it was not sent; "+
+			"check GITHUB_SERVER_URL and GITHUB_API_URL", r.URL.Scheme, r.URL.Host)))
+	}
+	r = r.Clone(r.Context())
+	c.dialect.adapt(r)
+	response, err := c.authorized(r)
+	if err != nil {
+		return nil, c.unanswered(r, err)
+	}
+	if response.StatusCode >= http.StatusBadRequest {
+		return nil, c.refused(r, response)
+	}
+	return response, nil
+}
+
+func (c *Client) authorized(r *http.Request) (*http.Response, error) {
+	retrying := &retrier{next: c.network, timeout: requestTimeout, log: c.log}
+	switch {
+	case c.token == "":
+		return retrying.RoundTrip(r)
+	case c.isGit(r):
+		r.SetBasicAuth(gitUser, c.token)
+		return retrying.RoundTrip(r)
+	}
+	bearer := oauth2.Transport{Base: retrying, Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: c.token})}
+	return bearer.RoundTrip(r)
+}
+
+// gitURL is the address at which git reaches the repository.
+func (c *Client) gitURL() string { return c.server.String() + c.repository + ".git" }
+
+func (c *Client) isGit(r *http.Request) bool {
+	return strings.HasPrefix(r.URL.Path, c.server.Path+c.repository+".git/")
 }
 
 // gitUser is the user name that goes with a token in git's basic authentication.
@@ -70,13 +125,13 @@ func sameOrigin(a, b *url.URL) bool {
 	return a.Scheme == b.Scheme && strings.EqualFold(host(a), host(b))
 }
 
-func checkRedirect(next *http.Request, via []*http.Request) error {
+func (c *Client) checkRedirect(next *http.Request, via []*http.Request) error {
 	switch {
 	case len(via) > maxRedirects:
-		return barred("the forge redirects in a circle; check GITHUB_API_URL")
+		return c.unanswered(via[0], barred("the forge redirects in a circle; check GITHUB_API_URL"))
 	case next.Method != via[0].Method:
 		// net/http would turn the write into a read, whose reply would pass for success.
-		return barred("the forge redirected a write; if the repository was renamed, correct GITHUB_REPOSITORY")
+		return c.unanswered(via[0], barred("the forge redirected a write; if the repository was renamed, correct GITHUB_REPOSITORY"))
 	}
 	return nil
 }
@@ -103,6 +158,10 @@ func (t *retrier) attempt(request *http.Request) (response *http.Response, body 
 		return nil, nil, err
 	}
 	defer func(stream io.Closer) { _ = stream.Close() }(response.Body)
+	if ctx.Value(statusOnlyKey{}) != nil && response.StatusCode == http.StatusOK {
+		response.Body = http.NoBody
+		return response, nil, nil
+	}
 	if response.ContentLength <= maxReplyBytes {
 		if body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1)); err != nil {
 			return nil, nil, err
@@ -111,6 +170,15 @@ func (t *retrier) attempt(request *http.Request) (response *http.Response, body 
 	if max(response.ContentLength, int64(len(body))) > maxReplyBytes {
 		return nil, nil, barred(fmt.Sprintf("the reply is larger than %d MiB", maxReplyBytes>>20))
 	}
+	if strings.Contains(response.Header.Get("Content-Type"), "json") {
+		body = withoutCustomProperties(body)
+	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, body, nil
+}
+
+// withoutCustomProperties renames a key that go-github v62 cannot decode when a property has
+// several values, which would fail every reply that holds a repository. No text can match, as JSON escapes its quotes.
+func withoutCustomProperties(reply []byte) []byte {
+	return bytes.ReplaceAll(reply, []byte(`"custom_properties":`), []byte(`"unread_properties":`))
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -98,4 +100,62 @@ func (c *Client) blob(ctx context.Context, id plumbing.Hash) ([]byte, error) {
 		return nil, fmt.Errorf("%w: the content of the blob %s", ErrCutShort, id)
 	}
 	return data, nil
+}
+
+// ChangedBetween returns those of the paths whose mode or content differs between two commits.
+// A path may name a folder. It takes one round trip for each level at which the folders still differ.
+func (c *Client) ChangedBetween(ctx context.Context, from, to plumbing.Hash, paths []string) ([]string, error) {
+	// A walk is one path on its way down both trees.
+	type walk struct {
+		path     string
+		names    []string
+		old, new treeEntry
+	}
+	root := func(commit plumbing.Hash) treeEntry { return treeEntry{named: named{hash(commit)}, Mode: folderMode} }
+	walks := mapped(paths, func(path string) walk { return walk{path, strings.Split(path, "/"), root(from), root(to)} })
+	files := c.Files()
+	var changed []string
+	for len(walks) > 0 {
+		walks = slices.DeleteFunc(walks, func(w walk) bool { return w.old == w.new })
+		var deeper []walk
+		var folders []treeEntry
+		for _, w := range walks {
+			if len(w.names) == 0 {
+				changed = append(changed, w.path)
+			} else {
+				deeper, folders = append(deeper, w), append(folders, w.old, w.new)
+			}
+		}
+		if err := files.list(ctx, folders); err != nil {
+			return nil, err
+		}
+		walks = mapped(deeper, func(w walk) walk {
+			return walk{w.path, w.names[1:], files.folders[w.old.id()][w.names[0]], files.folders[w.new.id()][w.names[0]]}
+		})
+	}
+	slices.Sort(changed)
+	return slices.Compact(changed), nil
+}
+
+// folderMode is a folder's mode, as both forges write it.
+const folderMode = "040000"
+
+// list reads, all at once, those of the entries that are folders and not yet known.
+func (f *Files) list(ctx context.Context, entries []treeEntry) error {
+	unknown := map[plumbing.Hash]bool{}
+	for _, entry := range entries {
+		if entry.Mode == folderMode && f.folders[entry.id()] == nil {
+			unknown[entry.id()] = true
+		}
+	}
+	ids := slices.Collect(maps.Keys(unknown))
+	folders := make([]map[string]treeEntry, len(ids))
+	err := inParallel(len(ids), func(i int) (err error) {
+		folders[i], err = f.client.Files().folder(ctx, ids[i])
+		return err
+	})
+	for i, id := range ids {
+		f.folders[id] = folders[i]
+	}
+	return err
 }

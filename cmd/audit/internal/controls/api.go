@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/go-github/v62/github"
+
+	"github.com/airlock/airlock/internal/forge"
 )
 
 const maxPages = 100
@@ -51,13 +53,13 @@ func (a api) do(ctx context.Context, path string, reply any) (*github.Response, 
 		return nil, err
 	}
 	response, err := a.client.Do(ctx, request, reply)
-	refusal, refused := errors.AsType[*github.ErrorResponse](err)
+	refusal, refused := errors.AsType[*forge.Error](err)
 	denials := []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusConflict, http.StatusUnprocessableEntity}
 	switch {
 	case err == nil:
 		return response, nil
-	case refused && slices.Contains(denials, response.StatusCode):
-		return nil, &denial{response.StatusCode, refusal.Message}
+	case refused && slices.Contains(denials, refusal.Status):
+		return nil, &denial{refusal.Status, refusal.Said}
 	case response != nil && response.StatusCode < http.StatusMultipleChoices:
 		return nil, notTheAPI(request.URL.Path)
 	}

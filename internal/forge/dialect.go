@@ -1,0 +1,55 @@
+package forge
+
+import (
+	"context"
+	"net/http"
+	"strings"
+)
+
+// dialect is all that GitHub and Gitea do differently. What they do alike is a method of [Client].
+type dialect interface {
+	basicDialect
+	pullDialect
+	postDialect
+	briefDialect
+}
+
+// gitHub and gitea are the two dialects. Forgejo speaks Gitea's.
+type (
+	gitHub struct{ *Client }
+	gitea  struct{ *Client }
+)
+
+func dialectOf(c *Client) dialect {
+	if strings.HasSuffix(c.api.Path, "/api/v1/") {
+		return gitea{c}
+	}
+	return gitHub{c}
+}
+
+type basicDialect interface {
+	features() Features
+	// adapt rewrites a request that go-github made for GitHub.
+	adapt(r *http.Request)
+	readSelf(ctx context.Context) (Account, error)
+	hasWriteAccess(ctx context.Context, login string) (bool, error)
+}
+
+type pullDialect interface {
+	mergeScheduled(ctx context.Context, pull *Pull) (bool, error)
+}
+
+// Features is what a forge offers, where that differs between them.
+type Features struct {
+	// SignedCommits means that [Client.CreateCommit] works.
+	SignedCommits bool
+	// ScopedJobTokens means that a job's token always gets no more than its workflow's permissions grant.
+	ScopedJobTokens bool
+	// Controls means that it has the settings that audit controls compares.
+	Controls bool
+	// AuthorName and AuthorEmail are the default author of a commit.
+	AuthorName, AuthorEmail string
+}
+
+// Features makes no request.
+func (c *Client) Features() Features { return c.dialect.features() }
