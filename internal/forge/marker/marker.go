@@ -46,6 +46,7 @@ type Marker struct {
 	// Only a pull request has these.
 	Change, Base string // the change's fingerprint, and the commit that it was judged on
 	State        string
+	Labels       string // see [Marker.Labelled]
 
 	title string // the span of the title that Airlock wrote
 	parts string // the spans of the text that Airlock wrote, with commas between
@@ -55,6 +56,22 @@ type Marker struct {
 // A run outside Actions has no ID, and nothing is newer than it.
 func (m Marker) NewerThan(run int64) bool { return run != 0 && m.Run > run }
 
+// Labelled returns the marker of a pull request that Airlock has also given these labels.
+func (m Marker) Labelled(labels []string) Marker {
+	for _, label := range m.NewLabels(labels) {
+		m.Labels = strings.TrimPrefix(m.Labels+","+labelID(label), ",")
+	}
+	return m
+}
+
+// NewLabels returns the labels that Airlock has not given yet. One that it has given, and that is gone, a person took off.
+func (m Marker) NewLabels(labels []string) []string {
+	given := strings.Split(m.Labels, ",")
+	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return slices.Contains(given, labelID(label)) })
+}
+
+func labelID(label string) string { return Digest(strings.ToLower(label))[:6] }
+
 type field struct {
 	name  string
 	value *string
@@ -63,17 +80,19 @@ type field struct {
 func (m *Marker) fields() []field {
 	return []field{
 		{"kind", &m.Kind}, {"policy", &m.Policy}, {"change", &m.Change}, {"base", &m.Base}, {"text", &m.Text},
-		{"key", &m.Key}, {"title", &m.title}, {"parts", &m.parts}, {"state", &m.State},
+		{"key", &m.Key}, {"labels", &m.Labels}, {"title", &m.title}, {"parts", &m.parts}, {"state", &m.State},
 	}
 }
 
 var readable = strings.NewReplacer("%2F", "/", "%2C", ",")
 
+func escape(value string) string { return readable.Replace(url.QueryEscape(value)) }
+
 func (m Marker) line() string {
 	var pairs []string
 	for _, f := range m.fields() {
 		if *f.value != "" {
-			pairs = append(pairs, f.name+"="+readable.Replace(url.QueryEscape(*f.value)))
+			pairs = append(pairs, f.name+"="+escape(*f.value))
 		}
 	}
 	if m.Run != 0 {

@@ -64,12 +64,14 @@ func UpgradePull(body, title, subject string, labelSets ...[]string) string {
 	if p.Kind == "" { // an edit took the marker, so only the title can be known
 		m.Kind = Pull
 	}
-	titles := []string{subject, title, strings.TrimPrefix(title, "WIP: ")} // the last is a draft's on Gitea
+	title = strings.TrimPrefix(title, "WIP: ") // a draft's, on Gitea
+	// The last is for a commit that has since been replaced.
+	pairs := slices.Compact([][2]string{{subject, subject}, {title, subject}, {title, title}})
 	m.parts = p.releasedParts(func(text string) bool {
-		for _, title := range slices.Compact(slices.Clone(titles)) {
+		for _, pair := range pairs {
 			for _, labels := range labelSets {
-				if PullText(title, subject, text, labels) == p.Text {
-					m = m.Titled(title)
+				if PullText(pair[0], pair[1], text, labels) == p.Text {
+					m = m.Titled(pair[0]).Labelled(labels)
 					return true
 				}
 			}

@@ -13,9 +13,13 @@ type Trailer string
 const (
 	ChangeTrailer   Trailer = "Airlock-Change"
 	FollowUpTrailer Trailer = "Airlock-Follow-Up"
-	RunTrailer      Trailer = "Airlock-Run" // the agent's run
+	PolicyTrailer   Trailer = "Airlock-Policy" // see [PolicyID]
+	RunTrailer      Trailer = "Airlock-Run"    // the agent's run
 	sealTrailer     Trailer = "Airlock-Seal"
 )
+
+// PolicyID names a policy in a commit, on one line whatever its path holds.
+func PolicyID(path string) string { return escape(path) }
 
 // Line returns the trailer with a value, after a line break.
 func (t Trailer) Line(value string) string { return "\n" + string(t) + ": " + value }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -120,6 +121,13 @@ func (m Marker) Restamp(body string) string {
 	return join(block(p.above), m.line(), block(p.below))
 }
 
+// Annotate is [Marker.Restamp] with one more part, which the next [Marker.Replace] takes away.
+func (m Marker) Annotate(body, note string) string {
+	p := split(body)
+	m.parts = strings.TrimPrefix(m.parts+","+span(trimmed(splitLines(note))), ",")
+	return join(block(p.above), note, m.line(), block(p.below))
+}
+
 // Titled returns the marker of a pull request that Airlock gave this title.
 func (m Marker) Titled(title string) Marker {
 	m.title = span(strings.Split(title, ""))
@@ -136,11 +144,18 @@ func (m Marker) Retitle(current, title string) (string, bool) {
 		return current, current == title
 	}
 	before, after := strings.Join(characters[:start], ""), strings.Join(characters[end:], "")
+	last, _ := utf8.DecodeLastRuneInString(before)
+	first, _ := utf8.DecodeRuneInString(after)
+	if isInWord(last) || isInWord(first) {
+		return current, current == title
+	}
 	if before+after != "" && utf8.RuneCountInString(before+title+after) > maxTitle {
 		return current, false
 	}
 	return before + title + after, true
 }
+
+func isInWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // TitledAs returns the marker with the title of an older one, for a title that stays as it is.
 func (m Marker) TitledAs(old Marker) Marker {
