@@ -41,14 +41,7 @@ func (d Destination) Find(ch *change.Change) (forge.Commit, bool) {
 	return d.commits[at], true
 }
 
-// Check returns why the pull request cannot take a change, or nil.
-func (d Destination) Check(ch *change.Change) []report.Finding {
-	if d.Refusal != nil {
-		return d.Refusal
-	}
-	if ch.Base.Commit != d.Head.ID {
-		return MovedOn(d.Number)
-	}
+func (d *Destination) checkCount() {
 	followUps := 0
 	for _, commit := range d.commits {
 		if isFollowUp(commit) {
@@ -56,10 +49,17 @@ func (d Destination) Check(ch *change.Change) []report.Finding {
 		}
 	}
 	if limit := int(d.policy.FollowUp.Max); followUps >= limit {
-		return refusal("finish the pull request by hand, or raise follow-up.max",
+		d.refuse("finish the pull request by hand, or raise follow-up.max",
 			"the follow-ups in #%d number %d, and the policy allows %d", d.Number, followUps, limit)
 	}
-	return nil
+}
+
+// Check returns why the pull request cannot take a change, or nil.
+func (d Destination) Check(ch *change.Change) []report.Finding {
+	if !d.Head.ID.IsZero() && ch.Base.Commit != d.Head.ID {
+		return append(MovedOn(d.Number), d.Refusal...)
+	}
+	return d.Refusal
 }
 
 // oldestFirst puts each commit after its parents. The forges list them in different orders.

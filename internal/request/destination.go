@@ -226,6 +226,9 @@ func (d *Destination) readBranch(ctx context.Context) error {
 		d.Head = commits[at]
 	}
 	d.commits = slices.DeleteFunc(oldestFirst(commits), func(c forge.Commit) bool { return !d.isAgents(c) })
+	if d.Refusal == nil {
+		d.checkCount()
+	}
 	return nil
 }
 

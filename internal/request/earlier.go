@@ -45,7 +45,23 @@ func (d Destination) Admit(ctx context.Context, ch *change.Change) ([]change.Ear
 	if findings := d.Check(ch); findings != nil {
 		return nil, findings, nil
 	}
-	earlier, err := d.readEarlier(ctx, ch)
+	again := make(map[string]bool, len(ch.Files))
+	for _, file := range ch.Files {
+		again[file.Path] = true
+	}
+	return d.earlier(ctx, func(path string) bool { return again[path] })
+}
+
+// Earlier is [Destination.Admit] for a change that is yet to be made, and may edit any path.
+func (d Destination) Earlier(ctx context.Context) ([]change.Earlier, []report.Finding, error) {
+	if !d.IsPull() || d.Refusal != nil {
+		return nil, d.Refusal, nil
+	}
+	return d.earlier(ctx, func(string) bool { return true })
+}
+
+func (d Destination) earlier(ctx context.Context, again func(path string) bool) ([]change.Earlier, []report.Finding, error) {
+	earlier, err := d.readEarlier(ctx, again)
 	if errors.Is(err, forge.ErrCutShort) {
 		return nil, refusal("finish the pull request by hand", "the limits cannot be checked for all of #%d: %v", d.Number, err), nil
 	}
@@ -80,7 +96,7 @@ func (d Destination) stretches(ctx context.Context) ([]stretch, error) {
 	})
 }
 
-func (d Destination) readEarlier(ctx context.Context, ch *change.Change) ([]change.Earlier, error) {
+func (d Destination) readEarlier(ctx context.Context, again func(path string) bool) ([]change.Earlier, error) {
 	stretches, err := d.stretches(ctx)
 	if err != nil {
 		return nil, err
@@ -101,12 +117,8 @@ func (d Destination) readEarlier(ctx context.Context, ch *change.Change) ([]chan
 			}
 		}
 	}
-	again := make(map[string]bool, len(ch.Files))
-	for _, file := range ch.Files {
-		again[file.Path] = true
-	}
 	return readEach(slices.Sorted(maps.Keys(edits)), func(path string) (change.Earlier, error) {
-		return d.measure(ctx, path, edits[path], again[path])
+		return d.measure(ctx, path, edits[path], again(path))
 	})
 }
 
@@ -122,9 +134,7 @@ func (d Destination) measure(ctx context.Context, path string, edits []edit, aga
 	for _, e := range edits {
 		commits = append(commits, e.from, e.to)
 	}
-	versions, err := readEach(append(commits, d.Head.ID), func(commit plumbing.Hash) (change.Version, error) {
-		return d.forge.Files().Version(ctx, commit, path)
-	})
+	versions, err := d.readVersions(ctx, path, append(commits, d.Head.ID))
 	if err != nil {
 		return earlier, err
 	}
@@ -147,6 +157,19 @@ func (d Destination) measure(ctx context.Context, path string, edits []edit, aga
 		earlier.Original = &versions[0]
 	}
 	return earlier, nil
+}
+
+// readVersions reads a file at each commit, once for a commit that is repeated.
+func (d Destination) readVersions(ctx context.Context, path string, commits []plumbing.Hash) ([]change.Version, error) {
+	distinct := slices.Compact(slices.Clone(commits))
+	read, err := readEach(distinct, func(commit plumbing.Hash) (change.Version, error) {
+		return d.forge.Files().Version(ctx, commit, path)
+	})
+	versions := make([]change.Version, len(commits))
+	for i, commit := range commits {
+		versions[i] = read[slices.Index(distinct, commit)]
+	}
+	return versions, err
 }
 
 // size counts as the limits do: lines added and deleted, and bytes added.
