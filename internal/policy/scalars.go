@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"golang.org/x/net/publicsuffix"
 
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/report"
@@ -144,7 +145,7 @@ func oneOf(text []byte, choices []string) error {
 	return nil
 }
 
-// Host is a host name in lower case.
+// Host is a host name in lower case. With *. before it, it stands for the hosts below that name.
 type Host string
 
 var hostName = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*(:\d+)?$`)
@@ -152,11 +153,22 @@ var hostName = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-
 // UnmarshalText also takes the host's bare https URL.
 func (h *Host) UnmarshalText(text []byte) error {
 	host := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(string(text)), "https://"), "/")
-	if !hostName.MatchString(host) {
-		return fmt.Errorf("%q is not a host name; write each host in full, like docs.example.com, with no path or wildcard", text)
+	name, wild := strings.CutPrefix(host, "*.")
+	if !hostName.MatchString(name) {
+		return fmt.Errorf("%q is not a host name; write it like docs.example.com or '*.example.com', with no path", text)
+	}
+	if wild && isRegistry(name) {
+		return fmt.Errorf("%q covers hosts that anyone can register; name a domain, like '*.example.com'", text)
 	}
 	*h = Host(host)
 	return nil
+}
+
+// isRegistry reports whether anyone can register a name below this one, as below com and co.uk.
+func isRegistry(host string) bool {
+	name, _, _ := strings.Cut(host, ":")
+	suffix, public := publicsuffix.PublicSuffix(name)
+	return !strings.Contains(name, ".") || public && suffix == name
 }
 
 // Account is a user, or a team as org/team, without the @.
