@@ -17,45 +17,46 @@ const maxAgentFileBytes = 16 << 20
 
 // agentFiles is what the agent wrote beside its edits.
 type agentFiles struct {
-	proposal.Input
+	proposal.AgentOutput
 	absent          []string // flags whose file the agent did not write
 	absentProposals string
 }
 
-func (a *auditor) readAgentFiles(o Options) (agentFiles, error) {
-	w := agentFiles{Input: proposal.Input{Title: o.Title}}
+func (a *auditor) readAgentFiles(o auditOptions) (agentFiles, error) {
+	var files agentFiles
 	for _, input := range []struct {
 		flag, file string
-		into       *[]byte
-	}{{"--body-file", o.BodyFile, &w.Body}, {"--result", o.Result, &w.Result}, {"--proposals", o.Proposals, &w.Proposals}} {
+		into       *string
+	}{{"--body-file", o.BodyFile, &files.Body}, {"--result", o.Result, &files.Result}, {"--proposals", o.Proposals, &files.Proposals}} {
 		if input.file == "" {
 			continue
 		}
-		var err error
-		switch *input.into, err = a.readAgentFile(input.file); {
-		case errors.Is(err, fs.ErrNotExist) && input.into == &w.Proposals:
-			w.absentProposals = input.file
+		data, err := a.readAgentFile(input.file)
+		*input.into = proposal.Decode(data)
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && input.into == &files.Proposals:
+			files.absentProposals = input.file
 		case errors.Is(err, fs.ErrNotExist):
-			w.absent = append(w.absent, input.flag+" "+input.file)
+			files.absent = append(files.absent, input.flag+" "+input.file)
 		case err != nil:
-			return w, report.Usagef("%s: %w", input.flag, err)
+			return files, report.Usagef("%s: %files", input.flag, err)
 		}
 	}
-	return w, nil
+	return files, nil
 }
 
 // reportAbsent speaks of files that do not exist. An agent with nothing to say
 // writes none, so that is an error only where a change would lose its text.
-func (w agentFiles) reportAbsent(needed bool, r *report.Report) error {
+func (files agentFiles) reportAbsent(needed bool, r *report.Report) error {
 	const hint = "if the agent should have written it, check the path here and in its prompt"
-	for _, flag := range w.absent {
+	for _, flag := range files.absent {
 		if needed {
 			return report.Usagef("%s does not exist; %s", flag, hint)
 		}
 		r.Add(report.Noticef(report.Result, hint, "%s does not exist", flag))
 	}
-	if w.absentProposals != "" {
-		r.Add(report.Noticef(report.Proposal, hint, "--proposals %s does not exist, so the agent proposes nothing", w.absentProposals))
+	if files.absentProposals != "" {
+		r.Add(report.Noticef(report.Proposal, hint, "--proposals %s does not exist, so the agent proposes nothing", files.absentProposals))
 	}
 	return nil
 }

@@ -11,9 +11,8 @@ import (
 	"github.com/airlock/airlock/cmd/audit/internal/validator"
 	"github.com/airlock/airlock/cmd/audit/internal/worktree"
 	"github.com/airlock/airlock/internal/change"
+	"github.com/airlock/airlock/internal/cli"
 	"github.com/airlock/airlock/internal/cli/plainfile"
-	"github.com/airlock/airlock/internal/cli/runner"
-	"github.com/airlock/airlock/internal/content/secrets"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
@@ -26,9 +25,7 @@ type Source struct {
 	Policy     string
 	PolicyFile string
 
-	Env     runner.Env
-	Secrets *secrets.Register
-	Log     func(string)
+	*cli.Session
 }
 
 // auditor is where audit works: a policy and, if the policy allows changes, a checkout.
@@ -116,7 +113,7 @@ func (a *auditor) baseID() string {
 }
 
 func (a *auditor) policyFromForge(ctx context.Context) (*policy.Policy, error) {
-	client, err := forge.New(a.Env, a.Log)
+	client, err := forge.New(a.Env, a.Out.Log)
 	if err != nil {
 		return nil, err
 	}

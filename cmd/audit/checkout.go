@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/airlock/airlock/cmd/audit/internal/validator"
@@ -53,11 +52,11 @@ func (a *auditor) setHandoffAside(dir string) {
 }
 
 // validate runs the repository's own checks, unless one of their scripts has changed.
-func (a *auditor) validate(ctx context.Context, j *judge.Judgement, r *report.Report) error {
-	if err := a.checkScripts(ctx, j.Handoff.Change, r); err != nil || r.Verdict == report.Refused {
+func (a *auditor) validate(ctx context.Context, v *judge.Verdict, r *report.Report) error {
+	if err := a.checkScripts(ctx, v.Change, r); err != nil || r.Verdict == report.Refused {
 		return err
 	}
-	outcomes, err := validator.Run(ctx, j.Validators, a.validatorJob(j))
+	outcomes, err := validator.Run(ctx, v.Validators, a.validatorJob(v))
 	for _, outcome := range outcomes {
 		if !outcome.Passed {
 			r.Add(*outcome.Finding)
@@ -66,9 +65,9 @@ func (a *auditor) validate(ctx context.Context, j *judge.Judgement, r *report.Re
 	return err
 }
 
-func (a *auditor) validatorJob(j *judge.Judgement) validator.Job {
+func (a *auditor) validatorJob(v *judge.Verdict) validator.Job {
 	return validator.Job{
-		Dir: a.root, Home: &a.home, Change: j.Handoff.Change, Base: a.base, Environ: os.Environ(), Secrets: a.Secrets,
-		Result: []byte(j.Handoff.Result), Proposals: []byte(j.Handoff.Proposals),
+		Dir: a.root, Home: &a.home, Change: v.Change, Base: a.base, Environ: a.Process.Environ, Secrets: a.Secrets,
+		Result: []byte(v.Plan.Result), Proposals: []byte(v.Agent.Proposals),
 	}
 }

@@ -13,10 +13,10 @@ import (
 var auditCommand = cli.Command{
 	Summary: "Judge an agent's work against the policy, and write the handoff.",
 	Define: func(flags *cli.Flags) cli.Action {
-		var o Options
+		var o auditOptions
 		defineSource(flags, &o.Source)
 		flags.Text(&o.PolicyFile, "policy-file", "try the policy in `FILE`, which need not be committed")
-		flags.Text(&o.Out, "out", "write the handoff to `DIR`; without it, only report")
+		flags.Text(&o.OutDir, "out", "write the handoff to `DIR`; without it, only report")
 		flags.StringVar(&o.Title, "title", "", "the pull request's title, as `TEXT`")
 		flags.Text(&o.BodyFile, "body-file", "the `FILE` with the pull request's body")
 		flags.Text(&o.Result, "result", "the `FILE` with the agent's structured result, in JSON")
@@ -28,10 +28,10 @@ var auditCommand = cli.Command{
 			if flags.Given("policy") && flags.Given("policy-file") {
 				return report.Usagef("give --policy or --policy-file, not both")
 			}
-			o.Env, o.Secrets, o.Log = s.Env, s.Secrets, s.Out.Log
+			o.Session = s
 			var r report.Report
-			j, err := Run(ctx, o, &r)
-			return s.Conclude(cli.Ending{Phase: "audit", Report: r, Judgement: j, Err: err, Outputs: outputs(r, j)}, *format)
+			v, err := runAudit(ctx, o, &r)
+			return s.Conclude(cli.Ending{Phase: "audit", Report: r, Verdict: v, Err: err, Outputs: outputs(r, v)}, *format)
 		}
 	},
 }
@@ -40,7 +40,7 @@ var verifyCommand = cli.Command{
 	Name:    "verify",
 	Summary: "Apply a handoff to a clean checkout, and run every rule and validator again.",
 	Define: func(flags *cli.Flags) cli.Action {
-		var o VerifyOptions
+		var o verifyOptions
 		defineSource(flags, &o.Source)
 		flags.Text(&o.Handoff, "handoff", "the `DIR` that audit wrote")
 		flags.Digest(&o.Digest, "digest", "refuse unless the handoff has this digest, in `HEX`")
@@ -50,10 +50,10 @@ var verifyCommand = cli.Command{
 			if o.Handoff == "" {
 				return report.Usagef("--handoff is required; give it the folder that audit wrote with --out")
 			}
-			o.Env, o.Secrets, o.Log = s.Env, s.Secrets, s.Out.Log
+			o.Session = s
 			var r report.Report
-			j, err := Verify(ctx, o, &r)
-			return s.Conclude(cli.Ending{Phase: "verify", Report: r, Judgement: j, Err: err, Outputs: outputs(r, j)}, *format)
+			v, err := runVerify(ctx, o, &r)
+			return s.Conclude(cli.Ending{Phase: "verify", Report: r, Verdict: v, Err: err, Outputs: outputs(r, v)}, *format)
 		}
 	},
 }
@@ -65,10 +65,10 @@ func defineSource(flags *cli.Flags, source *Source) {
 	flags.Policy(&source.Policy)
 }
 
-func outputs(r report.Report, j *judge.Judgement) map[string]string {
+func outputs(r report.Report, v *judge.Verdict) map[string]string {
 	lifetime := policy.Day
-	if j != nil {
-		lifetime = j.Policy.Lifetime()
+	if v != nil {
+		lifetime = v.Policy.Lifetime()
 	}
 	return map[string]string{
 		"base":           r.Base,

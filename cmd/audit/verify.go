@@ -6,20 +6,21 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/airlock/airlock/cmd/audit/internal/validator"
+	"github.com/airlock/airlock/internal/handoff"
 	"github.com/airlock/airlock/internal/judge"
 	"github.com/airlock/airlock/internal/report"
 )
 
-// VerifyOptions are the flags of audit verify.
-type VerifyOptions struct {
+// verifyOptions are the flags of audit verify.
+type verifyOptions struct {
 	Source
 	Handoff string
 	Digest  string
 }
 
-// Verify runs every rule and validator again, on a clean checkout in a job
+// runVerify runs every rule and validator again, on a clean checkout in a job
 // where no agent ran. It leaves the change applied to the checkout.
-func Verify(ctx context.Context, o VerifyOptions, r *report.Report) (*judge.Judgement, error) {
+func runVerify(ctx context.Context, o verifyOptions, r *report.Report) (v *judge.Verdict, err error) {
 	a, err := newAuditor(ctx, o.Source)
 	if err != nil {
 		return nil, err
@@ -27,31 +28,36 @@ func Verify(ctx context.Context, o VerifyOptions, r *report.Report) (*judge.Judg
 	defer a.close()
 	r.Base = a.baseID()
 
-	h, err := judge.Open(o.Handoff, plumbing.NewHash(r.Base), o.Digest, r)
-	if h == nil {
-		return nil, err
+	h, findings, err := handoff.Open(o.Handoff, plumbing.NewHash(r.Base), o.Digest)
+	r.Add(findings...)
+	if err != nil || r.Refused() {
+		return v, err
 	}
+	r.Digest = h.Digest()
 	// Publish takes the digest as proof that this policy's validators ran.
 	if h.PolicyDigest != a.policy.Digest {
 		r.Add(report.Errorf(report.Verify, "run the agent's job again", "the handoff was made under another policy than %s", a.policy.Path))
 	}
-	j, err := judge.RunOpened(judge.Case{Policy: a.policy, Handoff: h, Env: o.Env, Secrets: o.Secrets}, r)
-	if err != nil || r.Verdict == report.Refused || len(j.Validators) == 0 && h.Change == nil {
-		return j, err
+	if v, err = h.Judge(judge.Case{Policy: a.policy, Context: o.TextContext()}); err != nil {
+		return v, err
+	}
+	v.AddTo(r)
+	if r.Refused() || len(v.Validators) == 0 && h.Change == nil {
+		return v, nil
 	}
 
 	if err := a.requireClean(ctx, o.Handoff); err != nil {
-		return j, err
+		return v, err
 	}
-	if err := validator.Setup(ctx, a.policy.Setup, a.validatorJob(j)); err != nil {
-		return j, err
+	if err := validator.Setup(ctx, a.policy.Setup, a.validatorJob(v)); err != nil {
+		return v, err
 	}
 	if h.Change != nil {
 		if err := a.checkout.Apply(h.Change); err != nil {
-			return j, err
+			return v, err
 		}
 	}
-	return j, a.validate(ctx, j, r)
+	return v, a.validate(ctx, v, r)
 }
 
 func (a *auditor) requireClean(ctx context.Context, handoffDir string) error {

@@ -7,65 +7,92 @@ import (
 	"strings"
 	"time"
 
+	"github.com/airlock/airlock/cmd/publish/internal/deliver"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/judge"
+	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
-	"github.com/airlock/airlock/internal/report/evidence"
 )
 
 // checkAssurances checks what publish cannot establish for itself: that the
 // validators ran, that a person approved, and that the handoff is still fresh.
-func (p *run) checkAssurances(ctx context.Context, j *judge.Judgement) (a evidence.Assurance, err error) {
-	if p.Approve != "" && p.Env.InActions {
+func (p *publisher) checkAssurances(ctx context.Context) (err error) {
+	a := &p.assurance
+	if p.approve != "" && p.Env.InActions {
 		p.report.Add(report.Errorf(report.Approval, "have a reviewer approve the run's environment, quoting the digest",
 			"--approve is an operator's word from a terminal, and counts for nothing inside Actions"))
 	}
-	samePolicy := j.Handoff.PolicyDigest == p.policy.Digest
+	samePolicy := p.handoff.PolicyDigest == p.policy.Digest
 	if !samePolicy {
 		p.report.Add(report.Noticef(report.Handoff, "", "the handoff was made under another policy, and was judged by %s as it is now", p.policy.Path))
 	}
-	a.Verified = p.checkVerified(j, samePolicy)
+	a.Verified = p.checkVerified(samePolicy)
 	if p.stopped(nil) {
-		return a, nil
+		return nil
 	}
 
-	needsApproval := len(j.NeedApproval) > 0
+	needsApproval := len(p.verdict.NeedApproval) > 0
 	if needsApproval || p.policy.Expires != 0 {
 		if err := p.checkAge(ctx); err != nil {
-			return a, err
+			return err
 		}
 	}
 	switch {
-	case p.Approve != "" && p.Approve != p.report.Digest:
+	case p.approve != "" && p.approve != p.report.Digest:
 		p.report.Add(report.Errorf(report.Approval, "read this handoff with --dry-run, and approve its own digest",
 			"--approve names another handoff: this one's digest is %s", p.report.Digest))
 	case !needsApproval:
 	case !samePolicy:
 		p.report.Add(report.Errorf(report.Approval, "run the agent's job again", "an approval binds the policy, and that has changed since the audit"))
-	case p.Approve != "":
+	case p.approve != "":
 		a.ByOperator = true
-	case !p.DryRun:
-		a.ApprovedBy, err = p.findApproval(ctx, j)
+	case !p.dryRun:
+		a.ApprovedBy, err = p.findApproval(ctx)
 	}
-	return a, err
+	return err
+}
+
+// confirmClosing reports whether the run may close its pull request. It spares
+// people an approval where there is none to close, and then allows no closing.
+func (p *publisher) confirmClosing(ctx context.Context, job deliver.Job) (bool, error) {
+	v := p.verdict
+	if !slices.Contains(v.NeedApproval, judge.Closing) {
+		return job.MayClose, nil
+	}
+	job.Plan, job.DryRun = &proposal.Plan{}, true
+	outcome, err := deliver.Run(ctx, p.forge, job)
+	if err != nil || len(outcome.Writes) > 0 {
+		return true, err
+	}
+	v.NeedApproval = slices.DeleteFunc(v.NeedApproval, func(section string) bool { return section == judge.Closing })
+	p.report.ApprovalRequired = len(v.NeedApproval) > 0
+	return false, nil
+}
+
+// homeForge reads the run and its approvals, which stay in the workflow's own repository.
+func (p *publisher) homeForge() (*forge.Client, error) {
+	if !p.Env.InOtherRepository() {
+		return p.forge, nil
+	}
+	return forge.New(p.Env.In(p.Env.Home), p.Out.Log)
 }
 
 // checkVerified reports whether the workflow vouches that audit verify passed on this handoff.
-func (p *run) checkVerified(j *judge.Judgement, samePolicy bool) bool {
+func (p *publisher) checkVerified(samePolicy bool) bool {
 	switch {
-	case p.Verified != "" && p.Verified != p.report.Digest:
+	case p.verified != "" && p.verified != p.report.Digest:
 		p.report.Add(report.Errorf(report.Verify, "give verify and publish the same digest",
 			"--verified names another handoff: this one's digest is %s", p.report.Digest))
-	case p.Verified != "" && samePolicy:
+	case p.verified != "" && samePolicy:
 		return true
-	case bool(p.policy.Verify) && p.Verified != "":
+	case bool(p.policy.Verify) && p.verified != "":
 		p.report.Add(report.Errorf(report.Verify, "run the agent's job again", "the handoff was verified under an earlier policy"))
 	case bool(p.policy.Verify):
 		p.report.Add(report.Errorf(report.Verify, "run audit verify in a job of its own, then give publish that digest as --verified",
 			"the policy requires the validators to be rerun on a fresh runner"))
 	}
-	for _, v := range j.Validators {
-		if !slices.Contains(j.Handoff.Validators, v.Name) {
+	for _, v := range p.verdict.Validators {
+		if !slices.Contains(p.handoff.Validators, v.Name) {
 			p.report.Add(report.Errorf(report.Validator, "run audit again under this policy", "the agent's job does not report that %q ran", v.Name))
 		}
 	}
@@ -73,12 +100,16 @@ func (p *run) checkVerified(j *judge.Judgement, samePolicy bool) bool {
 }
 
 // checkAge counts from the forge's record of the run, since a date in the handoff would be a claim.
-func (p *run) checkAge(ctx context.Context) error {
+func (p *publisher) checkAge(ctx context.Context) error {
 	if p.Env.RunID == 0 && !p.Env.InActions {
 		p.report.Add(report.Noticef(report.Handoff, "set GITHUB_RUN_ID to the run that made it", "the handoff's age was not checked"))
 		return nil
 	}
-	created, err := p.forge.RunCreated(ctx, p.Env.RunID)
+	home, err := p.homeForge()
+	if err != nil {
+		return err
+	}
+	created, err := home.RunCreated(ctx, p.Env.AgentRunID())
 	if err != nil {
 		return fmt.Errorf("reading the run's age, which takes the actions: read permission: %w", err)
 	}
@@ -90,9 +121,9 @@ func (p *run) checkAge(ctx context.Context) error {
 }
 
 // findApproval returns the person who approved this run's environment, quoting the digest.
-func (p *run) findApproval(ctx context.Context, j *judge.Judgement) (login string, err error) {
-	waiting := j.NeedApproval[0]
-	if more := len(j.NeedApproval) - 1; more > 0 {
+func (p *publisher) findApproval(ctx context.Context) (login string, err error) {
+	waiting := p.verdict.NeedApproval[0]
+	if more := len(p.verdict.NeedApproval) - 1; more > 0 {
 		waiting += fmt.Sprintf(" and %d more", more)
 	}
 	refuse := func(hint, why string) {
@@ -102,7 +133,11 @@ func (p *run) findApproval(ctx context.Context, j *judge.Judgement) (login strin
 		refuse("read the handoff with --dry-run, then give --approve "+p.report.Digest, "none was given")
 		return "", nil
 	}
-	approvals, err := p.forge.Approvals(ctx, p.Env.RunID)
+	home, err := p.homeForge()
+	if err != nil {
+		return "", err
+	}
+	approvals, err := home.Approvals(ctx, p.Env.RunID)
 	if err != nil {
 		return "", fmt.Errorf("reading the run's approvals, which takes the actions: read permission: %w", err)
 	}
@@ -116,7 +151,7 @@ func (p *run) findApproval(ctx context.Context, j *judge.Judgement) (login strin
 			why = "the approval does not quote this handoff's digest"
 			continue
 		}
-		if reviewers, err := p.forge.EnvironmentReviewers(ctx, environment); err != nil || reviewers > 0 {
+		if reviewers, err := home.EnvironmentReviewers(ctx, environment); err != nil || reviewers > 0 {
 			return approval.Login, err
 		}
 		why = fmt.Sprintf("the environment %q has no required reviewers", environment)
@@ -125,9 +160,9 @@ func (p *run) findApproval(ctx context.Context, j *judge.Judgement) (login strin
 	return "", nil
 }
 
-func (p *run) approvedEnvironment(approval forge.Approval) (name string, ok bool) {
+func (p *publisher) approvedEnvironment(approval forge.Approval) (name string, ok bool) {
 	for _, name := range approval.Environments {
-		if p.Environment == "" || strings.EqualFold(name, p.Environment) {
+		if p.environment == "" || strings.EqualFold(name, p.environment) {
 			return name, approval.Approved && approval.Person
 		}
 	}

@@ -84,6 +84,26 @@ func (f *Flags) Policy(target *string) {
 	})
 }
 
+// Repository declares --repository, whose value is for [runner.Env.In].
+func (f *Flags) Repository(target *string) {
+	f.define("repository", "", "the repository to work in, as `OWNER/NAME` (default GITHUB_REPOSITORY)", func(value string) error {
+		if *target = value; strings.Count(value, "/") != 1 {
+			return errors.New("give it as OWNER/NAME")
+		}
+		return nil
+	})
+}
+
+// Choice declares a flag that takes one of a few words. Its default is *target.
+func (f *Flags) Choice(target *string, name, usage string, valid ...string) {
+	f.define(name, *target, usage+": "+strings.Join(valid, ", "), func(value string) error {
+		if *target = value; !slices.Contains(valid, value) {
+			return fmt.Errorf("give one of %s", strings.Join(valid, ", "))
+		}
+		return nil
+	})
+}
+
 // Format declares --format, which takes text, json and any more that are given.
 func (f *Flags) Format(more ...Format) *Format {
 	format := Text
@@ -91,12 +111,7 @@ func (f *Flags) Format(more ...Format) *Format {
 	for _, name := range more {
 		valid = append(valid, string(name))
 	}
-	f.define("format", string(format), "the output's `FORMAT`: "+strings.Join(valid, ", "), func(value string) error {
-		if format = Format(value); !slices.Contains(valid, value) {
-			return fmt.Errorf("the formats are %s", strings.Join(valid, ", "))
-		}
-		return nil
-	})
+	f.Choice((*string)(&format), "format", "the output's `FORMAT`", valid...)
 	return &format
 }
 

@@ -14,10 +14,12 @@ import (
 	"github.com/airlock/airlock/internal/handoff/ledger"
 )
 
-// Format numbers the layout of a handoff and its ledger.
-const Format = 1
+// Format numbers the layout of a handoff and its ledger. Format 1 has the same
+// layout, but its body is already rendered, and counts as the agent's own.
+const Format = 2
 
-// The files of a handoff. The last two exist only for a change.
+// The files of a handoff. The bundle exists only for a change, and the body
+// for a change or where the agent gave one.
 const (
 	ManifestFile = "handoff.json"
 	LedgerFile   = "ledger.jsonl"
@@ -25,7 +27,10 @@ const (
 	BodyFile     = "pr-body.md"
 )
 
-// Files lists them all.
+// ResultFile is where publish leaves the judged result. It is no part of the handoff.
+const ResultFile = "result.json"
+
+// Files lists the files of a handoff.
 var Files = []string{ManifestFile, LedgerFile, BundleFile, BodyFile}
 
 // Manifest is handoff.json.
@@ -37,7 +42,7 @@ type Manifest struct {
 	Tree         string `json:"tree,omitzero"` // absent without a change
 	AgentOutcome string `json:"agent_outcome"`
 
-	// The agent's own words, which each phase renders and cleans for itself.
+	// The agent's raw text, like the body. Each phase renders and cleans it for itself.
 	Title     string `json:"title,omitzero"`
 	Result    string `json:"result,omitzero"`
 	Proposals string `json:"proposals,omitzero"`

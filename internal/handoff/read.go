@@ -12,13 +12,11 @@ import (
 
 	"github.com/airlock/airlock/internal/bundle"
 	"github.com/airlock/airlock/internal/handoff/ledger"
+	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
 )
 
-const (
-	maxManifestBytes = 32 << 20
-	maxBodyBytes     = 1 << 20
-)
+const maxManifestBytes = 32 << 20
 
 // ErrNone means that a folder holds no handoff at all.
 var ErrNone = report.Usagef("no handoff")
@@ -45,13 +43,17 @@ func Read(dir string, base plumbing.Hash) (*Handoff, error) {
 		return nil, fmt.Errorf("%s belongs to another handoff", LedgerFile)
 	}
 
-	if _, hasBundle := f.sizes[BundleFile]; !hasBundle && h.Tree == "" {
+	_, hasBundle := f.sizes[BundleFile]
+	hasChange := hasBundle || h.Tree != ""
+	if _, hasBody := f.sizes[BodyFile]; hasBody || hasChange {
+		if data, err = f.read(BodyFile, proposal.MaxBytes); err != nil {
+			return nil, err
+		}
+		h.Body = string(data)
+	}
+	if !hasChange {
 		return h, nil
 	}
-	if data, err = f.read(BodyFile, maxBodyBytes); err != nil {
-		return nil, err
-	}
-	h.Body = string(data)
 	if err := h.readBundle(filepath.Join(dir, BundleFile), f.sizes[BundleFile], base); err != nil {
 		return nil, fmt.Errorf("%s: %w", BundleFile, err)
 	}
@@ -125,8 +127,8 @@ func (m *Manifest) decode(data []byte) error {
 	if err := json.Unmarshal(data, &versioned); err != nil {
 		return err
 	}
-	if versioned.Format != Format {
-		return fmt.Errorf("it has format %d, and this version of Airlock reads format %d", versioned.Format, Format)
+	if versioned.Format < 1 || versioned.Format > Format {
+		return fmt.Errorf("it has format %d, and this version of Airlock reads formats 1 to %d", versioned.Format, Format)
 	}
 	return json.Unmarshal(data, m, json.RejectUnknownMembers(true))
 }

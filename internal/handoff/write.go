@@ -2,10 +2,12 @@ package handoff
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/airlock/airlock/internal/bundle"
 	"github.com/airlock/airlock/internal/report"
@@ -17,17 +19,20 @@ func Clear(dir string) error {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return report.Usagef("%s is a file; give --out a folder", dir)
 	}
-	_, err := os.Lstat(filepath.Join(dir, ManifestFile))
-	wasHandoff := err == nil
-	for _, name := range Files {
-		file := filepath.Join(dir, name)
-		if _, err := os.Lstat(file); errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if !wasHandoff {
-			return report.Usagef("%s exists and is not part of a handoff; give --out a folder of its own", file)
-		}
-		if err := os.Remove(file); err != nil {
+	exists := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	}
+	if at := slices.IndexFunc(Files, exists); at >= 0 && !exists(ManifestFile) {
+		return report.Usagef("%s exists and is not part of a handoff; give --out a folder of its own", filepath.Join(dir, Files[at]))
+	}
+	return remove(dir)
+}
+
+// remove takes the manifest last, so that what is left of a handoff is still known as one.
+func remove(dir string) error {
+	for _, name := range slices.Backward(Files) {
+		if err := os.Remove(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -40,15 +45,24 @@ func (h *Handoff) Write(dir string) error {
 		return err
 	}
 	err := errors.Join(replace(dir, ManifestFile, content(h.encode())), h.WriteLedger(dir))
-	if h.Change != nil {
-		err = errors.Join(err,
-			replace(dir, BodyFile, content([]byte(h.Body))),
-			replace(dir, BundleFile, func(w io.Writer) error { return bundle.Write(w, h.Change) }))
+	if h.Change != nil || h.Body != "" {
+		err = errors.Join(err, replace(dir, BodyFile, content([]byte(h.Body))))
 	}
-	if err != nil {
-		return errors.Join(err, Clear(dir))
+	if h.Change != nil {
+		err = errors.Join(err, replace(dir, BundleFile, func(w io.Writer) error { return bundle.Write(w, h.Change) }))
+	}
+	if err != nil { // part of a handoff would make the next audit take the folder for someone else's
+		return fmt.Errorf("writing the handoff: %w; free some room, or give --out another folder", errors.Join(err, remove(dir)))
 	}
 	return nil
+}
+
+// WriteResult writes the judged result beside a handoff, and returns the file's name.
+func WriteResult(dir, result string) (string, error) {
+	if err := replace(dir, ResultFile, content([]byte(result))); err != nil {
+		return "", err
+	}
+	return filepath.Abs(filepath.Join(dir, ResultFile))
 }
 
 // WriteLedger replaces the ledger's file.

@@ -1,5 +1,6 @@
 // Package judge decides on a run: its change, its text, and what more it
 // needs. Audit, verify and publish all call [Run], so no rule holds in one only.
+// It is pure: a case goes in, and a verdict comes out.
 package judge
 
 import (
@@ -7,11 +8,7 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/internal/change"
-	"github.com/airlock/airlock/internal/cli/runner"
-	"github.com/airlock/airlock/internal/content/secrets"
 	"github.com/airlock/airlock/internal/diffguard"
-	"github.com/airlock/airlock/internal/handoff"
-	"github.com/airlock/airlock/internal/handoff/ledger"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
@@ -23,101 +20,107 @@ const (
 	Skipped = "skipped"
 )
 
+// Closing is what waits for approval when a run would close its pull request.
+const Closing = "pull-request.close-when-empty"
+
 // Case is a run to judge.
 type Case struct {
-	Policy  *policy.Policy
-	Handoff *handoff.Handoff
-	Env     runner.Env
-	Secrets *secrets.Register
+	Policy *policy.Policy
+	proposal.Context
 
-	ResultName, ProposalsName string // what findings call the agent's files, where they are still files
-
-	FollowUp bool
-	Earlier  []change.Earlier // what a follow-up's pull request already holds
+	Change       *change.Change   // nil if no file changed
+	Earlier      []change.Earlier // what the agent has already done in a follow-up's pull request
+	Agent        proposal.AgentOutput
+	AgentOutcome string
 }
 
-// Judgement is what the rules made of a case.
-type Judgement struct {
+// Verdict is what the rules made of a case. An error among its findings refuses the run.
+type Verdict struct {
 	Case
+	Findings     []report.Finding
+	Files        []report.File
 	Plan         *proposal.Plan     // what to post, made inert
-	Rules        []report.Rule      // the rules that ran on the change
+	Checks       []report.Check     // the rules that ran on the change
 	SelfImproved []string           // changed files that steer the agent itself
 	Validators   []policy.Validator // those that are due
 	NeedApproval []string           // the paths and policy sections that wait for a person
 }
 
-// Run judges a case, and puts its verdict, files and findings in r.
-func Run(c Case, r *report.Report) (*Judgement, error) {
-	h := c.Handoff
-	said := proposal.AgentOutput{Title: h.Title, Body: h.Body, Result: h.Result, Proposals: h.Proposals}
-	plan, findings, err := proposal.Judge(c.Policy, said, h.Change != nil, c.TextContext())
+// Run judges a case. Its error means that it could not: a template is bad, or
+// an object of the base cannot be read.
+func Run(c Case) (*Verdict, error) {
+	c.HasChange = c.Change != nil
+	plan, onText, err := proposal.Judge(c.Policy, c.Agent, c.Context)
 	if err != nil {
 		return nil, err
 	}
-	j := &Judgement{Case: c, Plan: plan}
-	if h.Change != nil {
-		guard, err := diffguard.Check(diffguard.Input{
-			Policy: c.Policy, Change: h.Change, Secrets: c.Secrets, Earlier: c.Earlier,
-			Text: plan.Title + "\n" + plan.Body,
-		})
-		if err != nil {
+	v := &Verdict{Case: c, Plan: plan}
+	if c.HasChange {
+		if err := v.checkChange(); err != nil {
 			return nil, err
 		}
-		r.Tree, r.Files = h.Change.Tree.String(), guard.Files
-		for _, check := range guard.Checks {
-			j.Rules = append(j.Rules, check.Rule)
-		}
-		j.SelfImproved, j.NeedApproval = guard.SelfImproved, guard.NeedApproval
-		findings = append(guard.Findings, findings...)
 	}
-	j.NeedApproval = append(j.NeedApproval, j.sectionsNeedingApproval()...)
-	j.Validators = j.dueValidators()
+	v.Findings = slices.Concat(v.Findings, onText, v.unfinished())
+	v.NeedApproval = append(v.NeedApproval, v.sectionsNeedingApproval()...)
+	v.Validators = v.dueValidators()
+	return v, nil
+}
 
-	r.Add(append(findings, j.unfinished()...)...)
-	if r.Verdict != report.Refused {
-		r.Verdict, r.ApprovalRequired = report.NoChanges, len(j.NeedApproval) > 0
-		if h.Change != nil || j.HasPosts() || plan.Incomplete {
-			r.Verdict = report.Accepted
+func (v *Verdict) checkChange() error {
+	text := v.Plan.Uncut
+	if v.StillWorking { // the agent may yet name, in its description, the files that it must
+		for _, file := range v.Change.Files {
+			text += "\n" + file.Path
 		}
 	}
-	return j, nil
+	result, err := diffguard.Check(diffguard.Input{Policy: v.Policy, Change: v.Change, Secrets: v.Secrets, Earlier: v.Earlier, Text: text})
+	if err != nil {
+		return err
+	}
+	v.Findings, v.Files, v.Checks = result.Findings, result.Files, result.Checks
+	v.SelfImproved, v.NeedApproval = result.SelfImproved, result.NeedApproval
+	return nil
 }
 
-// TextContext is what the rules on agent text need to know of the run.
-func (c Case) TextContext() proposal.Context {
-	return proposal.Context{
-		Forge: c.Env.ServerURL, Repository: c.Env.Repository, Trigger: c.Env.Event.Issue(), Secrets: c.Secrets,
-		ResultName: c.ResultName, ProposalsName: c.ProposalsName,
+// AddTo enters the verdict in a phase's report.
+func (v *Verdict) AddTo(r *report.Report) {
+	r.Add(v.Findings...)
+	if v.HasChange {
+		r.Tree, r.Files = v.Change.Tree.String(), v.Files
+	}
+	if r.Refused() {
+		return
+	}
+	r.Verdict, r.ApprovalRequired = report.NoChanges, len(v.NeedApproval) > 0
+	if v.HasChange || len(v.Plan.Posts) > 0 || v.Plan.Incomplete {
+		r.Verdict = report.Accepted
 	}
 }
 
-// HasPosts reports whether the agent asks for a comment, an issue or a review.
-func (j *Judgement) HasPosts() bool {
-	return len(j.Plan.Comments)+len(j.Plan.Issues)+len(j.Plan.Review) > 0
-}
-
-// Finished reports whether the agent ran to its end and said so.
-func (j *Judgement) Finished() bool {
-	return j.Handoff.AgentOutcome == Success && j.Plan.Finished
+// WantsClose reports whether the agent's open pull request is stale: the agent
+// ran to its end, said so, and changed nothing.
+func (v *Verdict) WantsClose() bool {
+	finished := v.AgentOutcome == Success && v.Plan.Finished
+	return v.Policy.PullRequest.CloseWhenEmpty && v.Policy.AllowsChanges() && finished && !v.HasChange && !v.FollowUp
 }
 
 // unfinished keeps an agent that stopped early from passing as one that found
 // nothing to do, and keeps its half-done work from shipping.
-func (j *Judgement) unfinished() []report.Finding {
+func (v *Verdict) unfinished() []report.Finding {
 	var what string
-	switch outcome := j.Handoff.AgentOutcome; {
-	case outcome == Skipped:
+	switch {
+	case v.AgentOutcome == Skipped:
 		what = "the agent's step was skipped"
-	case outcome != Success:
+	case v.AgentOutcome != Success:
 		return []report.Finding{report.Errorf(report.Unfinished,
 			"see that step's log; agent-outcome takes steps.<the agent step's id>.outcome",
-			"the agent's step did not succeed: its outcome is %.40q", outcome)}
-	case j.Plan.Incomplete:
+			"the agent's step did not succeed: its outcome is %.40q", v.AgentOutcome)}
+	case v.Plan.Incomplete:
 		what = "the agent reports that it did not finish"
 	default:
 		return nil
 	}
-	if j.Handoff.Change == nil {
+	if !v.HasChange {
 		return []report.Finding{report.Noticef(report.Unfinished, "", "%s", what)}
 	}
 	return []report.Finding{report.Errorf(report.Unfinished,
@@ -125,55 +128,33 @@ func (j *Judgement) unfinished() []report.Finding {
 		"%s, yet files changed", what)}
 }
 
-func (j *Judgement) sectionsNeedingApproval() []string {
+func (v *Verdict) sectionsNeedingApproval() []string {
 	var sections []string
-	need := func(section string, required policy.Requirement) {
-		if required {
+	need := func(section string, required bool) {
+		if required && !slices.Contains(sections, section) {
 			sections = append(sections, section)
 		}
 	}
-	p := j.Policy
-	if j.Handoff.Change != nil {
-		need("pull-request", p.PullRequest.Approval)
-		if j.FollowUp && p.FollowUp != nil {
-			need("follow-up", p.FollowUp.Approval)
-		}
-	}
-	if len(j.Plan.Comments) > 0 && p.Comment != nil {
-		need("comment", p.Comment.Approval)
-	}
-	if len(j.Plan.Issues) > 0 && p.Issue != nil {
-		need("issue", p.Issue.Approval)
-	}
-	if len(j.Plan.Review) > 0 && p.Review != nil {
-		need("review", p.Review.Approval)
+	p := v.Policy
+	need("pull-request", v.HasChange && bool(p.PullRequest.Approval))
+	need("follow-up", v.HasChange && v.FollowUp && p.FollowUp != nil && bool(p.FollowUp.Approval))
+	need(Closing, v.WantsClose() && bool(p.PullRequest.Approval))
+	for _, planned := range v.Plan.Posts {
+		need(string(planned.Output), planned.NeedsApproval)
 	}
 	return sections
 }
 
 // dueValidators picks by the changed paths. Without a change, only a validator
-// that reads the agent's words has anything to judge.
-func (j *Judgement) dueValidators() []policy.Validator {
-	h := j.Handoff
-	if h.Change != nil {
-		return j.Policy.ValidatorsFor(h.Change.Files)
+// that reads the agent's text has anything to judge.
+func (v *Verdict) dueValidators() []policy.Validator {
+	if v.HasChange {
+		return v.Policy.ValidatorsFor(v.Change.Files)
 	}
-	return slices.DeleteFunc(j.Policy.ValidatorsFor(nil), func(v policy.Validator) bool {
-		argv := strings.Join(v.Run, " ")
-		reads := h.Result != "" && strings.Contains(argv, "{result}") || h.Proposals != "" && strings.Contains(argv, "{proposals}")
-		return !reads
+	return slices.DeleteFunc(v.Policy.ValidatorsFor(nil), func(validator policy.Validator) bool {
+		argv := strings.Join(validator.Run, " ")
+		readsResult := v.Agent.Result != "" && strings.Contains(argv, "{result}")
+		readsProposals := v.Agent.Proposals != "" && strings.Contains(argv, "{proposals}")
+		return !readsResult && !readsProposals
 	})
-}
-
-// Record writes the checks that passed into the ledger's open phase.
-func (j *Judgement) Record() {
-	l := j.Handoff.Ledger
-	l.Record(ledger.Input, "policy "+j.Policy.Path, j.Policy.Digest)
-	if c := j.Handoff.Change; c != nil {
-		l.Record(ledger.Input, "base", c.Base.Commit.String())
-		l.Record(ledger.Input, "tree", c.Tree.String())
-	}
-	for _, rule := range slices.Concat(j.Rules, []report.Rule{report.Proposal}) {
-		l.Record(ledger.Check, string(rule), "passed")
-	}
 }

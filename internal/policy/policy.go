@@ -78,8 +78,9 @@ type Command struct {
 
 // Validator is a command that judges a change.
 type Validator struct {
-	Command `yaml:",inline"`
-	Paths   Patterns `yaml:"paths" doc:"Run only when one of these paths changed."`
+	Command   `yaml:",inline"`
+	Paths     Patterns `yaml:"paths" doc:"Run only when one of these paths changed."`
+	Installed Patterns `yaml:"installed" doc:"Further untracked files, such as built tools, that a validator which reads the change needs beside the base."`
 }
 
 // Result describes the agent's structured result.

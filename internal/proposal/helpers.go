@@ -73,8 +73,8 @@ func table(rows any, columns ...string) (string, error) {
 	}
 	var headings, fields []string
 	for _, column := range columns {
-		heading, field, _ := strings.Cut(column, "=")
-		headings, fields = append(headings, heading), append(fields, cmp.Or(field, heading))
+		heading, field := splitColumn(column)
+		headings, fields = append(headings, heading), append(fields, field)
 	}
 	line := func(cells []string, text func(string) string) string {
 		return "| " + join(cells, " | ", func(cell string) string { return markdown.Cell(text(cell)) }) + " |"
@@ -87,6 +87,11 @@ func table(rows any, columns ...string) (string, error) {
 		return line(fields, func(field string) string { return show(object[field]) })
 	})
 	return line(headings, strings.TrimSpace) + "\n|" + strings.Repeat(" --- |", len(columns)) + "\n" + body + "\n", nil
+}
+
+func splitColumn(column string) (heading, field string) {
+	heading, field, _ = strings.Cut(column, "=")
+	return heading, cmp.Or(field, heading)
 }
 
 // join stops once it has more than a template may write.

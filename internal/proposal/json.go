@@ -24,7 +24,7 @@ type placedText struct {
 }
 
 // readJSON decodes a text that starts on some line of a source, and scans it for secrets.
-func (h *checker) readJSON(from source, firstLine int, text, hint string) (any, bool) {
+func (c *checker) readJSON(from place, text, hint string) (any, bool) {
 	r := jsonReader{Decoder: jsontext.NewDecoder(strings.NewReader(text)), source: text}
 	value, err := r.value()
 	offset := int(r.InputOffset())
@@ -32,10 +32,10 @@ func (h *checker) readJSON(from source, firstLine int, text, hint string) (any, 
 		err, offset = errors.New("more follows the first value"), len(text)-len(rest)
 	}
 
-	line, counted := firstLine, 0
+	line, counted := from.line, 0
 	for _, s := range r.unescaped {
 		line, counted = line+strings.Count(text[counted:s.offset], "\n"), s.offset
-		h.findSecretsAt(from, line, s.text)
+		c.findSecrets(from.onLine(line), s.text)
 	}
 	if err == nil {
 		return value, true
@@ -46,7 +46,7 @@ func (h *checker) readJSON(from source, firstLine int, text, hint string) (any, 
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		err = errors.New("it ends too soon")
 	}
-	h.refuse(from, firstLine+strings.Count(text[:offset], "\n"), hint, "cannot be read as JSON: %v", err)
+	c.refuse(from.onLine(from.line+strings.Count(text[:offset], "\n")), hint, "cannot be read as JSON: %v", err)
 	return nil, false
 }
 

@@ -1,8 +1,6 @@
 package proposal
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,7 +14,7 @@ const (
 	MaxBytes = markdown.MaxBytes
 	// MaxDepth caps the nesting of JSON.
 	MaxDepth = 64
-	// MaxProposals caps the lines of proposals that are not blank.
+	// MaxProposals caps the proposals of one run.
 	MaxProposals = 1000
 
 	// Lengths in runes. They leave room for what publish adds.
@@ -25,119 +23,75 @@ const (
 	maxPost     = 60_000
 	maxNote     = 4_000
 
-	maxNotes    = 50
-	maxFindings = 100
+	maxNotes = 50
 )
 
-// checker is one reading of what an agent said.
-type checker struct {
-	Context
-	policy    *policy.Policy
-	templates templates
-
-	findings        []report.Finding
-	reported        map[string]bool // secrets, each of which is reported once
-	refused, leaked bool
-}
-
-func newChecker(p *policy.Policy, c Context) (*checker, error) {
-	parsed, err := parseTemplates(p)
-	return &checker{Context: c, policy: p, templates: parsed, reported: map[string]bool{}}, err
-}
-
-// Judge holds what an agent said to the policy, believing none of it. The plan
-// may be carried out only if no finding is an error.
-func Judge(p *policy.Policy, s AgentOutput, hasChange bool, c Context) (*Plan, []report.Finding, error) {
-	h, err := newChecker(p, c)
+// Judge holds what an agent said to the policy, believing none of it, and
+// renders the policy's templates. The plan may be carried out only if no
+// finding is an error. Its error is a bad template.
+func Judge(p *policy.Policy, agent AgentOutput, run Context) (*Plan, []report.Finding, error) {
+	templates, err := parseTemplates(p)
 	if err != nil {
 		return nil, nil, err
 	}
-	if !h.fits(titleSource, s.Title) || !h.fits(bodySource, s.Body) {
-		return &Plan{}, h.findings, nil
+	c := &checker{Context: run, policy: p, templates: templates, reported: map[string]bool{}}
+	if !c.fits(titlePlace, agent.Title) || !c.fits(bodyPlace, agent.Body) {
+		return &Plan{}, c.findings, nil
 	}
 
-	result := h.readResult(s.Result)
-	h.checkResult(result, hasChange)
-	plan := &Plan{Labels: slices.Clone(p.PullRequest.Labels), Finished: result.given()}
-	h.planRequests(plan, h.readRequests(s.Proposals), hasChange)
-	plan.Finished = plan.Finished && !plan.Incomplete
+	c.plan = &Plan{Labels: slices.Clone(p.PullRequest.Labels)}
+	c.readResult(agent.Result)
+	c.planEntries(c.readEntries(agent.Proposals))
+	c.plan.Finished = (c.plan.Finished || c.result.given()) && !c.plan.Incomplete
 
-	h.findSecrets(titleSource, s.Title)
-	h.findSecrets(bodySource, s.Body)
-	if hasChange || result.given() || !h.isEmptyReport(s.Body) {
-		plan.Body = h.cleanBody(s.Body)
-	}
-	words := words{h, result, strings.TrimSpace(s.Title), plan.Body, hasChange}
-	words.checkBodyTemplate()
-	plan.Title = words.pullTitle()
-	plan.CommitMessage = cmp.Or(words.commitMessage(plan.CommitMessage), plan.Title)
+	c.findSecrets(titlePlace, agent.Title)
+	c.findSecrets(bodyPlace, agent.Body)
+	title := strings.TrimSpace(firstText(agent.Title, c.proposed.title, c.result.field("title"), c.proposed.commitMessage))
+	body := firstText(agent.Body, c.proposed.body, c.result.field("body"), c.result.field("summary"))
+	c.planPullRequest(title, body)
+	c.planTemplatedComment(title, body)
+	c.reportUnusedBody(agent.Body)
 
 	// A refused run still shows its report, and redaction knows no disguises.
-	if h.leaked {
-		plan = &Plan{Incomplete: plan.Incomplete}
+	if c.leaked {
+		return &Plan{Incomplete: c.plan.Incomplete}, c.findings, nil
 	}
-	return plan, h.findings, nil
+	return c.plan, c.findings, nil
 }
 
-// isEmptyReport reports whether a body is its template with nothing filled in.
-func (h *checker) isEmptyReport(body string) bool {
-	if h.templates.body == nil {
-		return false
+// planTemplatedComment makes the comment from comment.body, where the agent
+// said something and proposed none.
+func (c *checker) planTemplatedComment(title, body string) {
+	if c.templates.comment == nil || len(Of[Comment](c.plan)) > 0 || body == "" && !c.result.given() {
+		return
 	}
-	page, _ := h.templates.body.render(result{}.data("", ""))
-	return body == h.cleanBody(page.text)
+	text := c.render(c.templates.comment, "body", title, body).text
+	if strings.TrimSpace(text) == "" {
+		return
+	}
+	c.findSecrets(bodyPlace, text) // a template can join a secret's halves
+	kind := Kinds[slices.IndexFunc(Kinds, func(k Kind) bool { return k.Type == AddComment })]
+	c.addPosts(kind, Comment{c.clean(bodyPlace, text, c.options(maxPost))})
 }
 
-func (h *checker) options(maxRunes int) markdown.Options {
-	o := markdown.Options{Forge: h.Forge, Repository: h.Repository, MaxRunes: maxRunes}
-	for _, host := range h.policy.Links {
-		o.Links = append(o.Links, string(host))
+// reportUnusedBody speaks of a body that no run of this kind can post.
+func (c *checker) reportUnusedBody(body string) {
+	const hint = `to post it, set comment.body in the policy, as in comment: {body: "{{.body}}"}`
+	switch {
+	case firstText(body) == "" || c.templates.comment != nil:
+	case !c.policy.AllowsChanges():
+		c.notice(bodyPlace, hint, "the body is only in the step summary, since this policy opens no pull request and has no comment.body")
+	case c.FollowUp:
+		c.notice(bodyPlace, hint, "the body is only in the step summary, since a follow-up keeps the description and the policy has no comment.body")
 	}
-	for _, account := range h.policy.Mentions {
-		o.Mentions = append(o.Mentions, string(account))
-	}
-	return o
 }
 
-func (h *checker) cleanLine(text string) string { return markdown.Line(text, h.options(maxTitle)) }
-
-// cleanBody cleans a pull request's body, the one text that may close an issue.
-func (h *checker) cleanBody(text string) string {
-	o := h.options(maxPullBody)
-	if h.policy.PullRequest.ClosesIssue {
-		o.Closes = h.Trigger
+// firstText returns the first value that is text and not blank.
+func firstText(values ...any) string {
+	for _, value := range values {
+		if text, _ := value.(string); strings.TrimSpace(text) != "" {
+			return text
+		}
 	}
-	return clean(text, o)
-}
-
-// clean takes text from a source that fits, so the cut here only spares an error path.
-func clean(text string, o markdown.Options) string {
-	cleaned, _ := markdown.Clean(text[:min(len(text), markdown.MaxBytes)], o)
-	return cleaned
-}
-
-func (h *checker) fits(from source, text string) bool {
-	if len(text) > MaxBytes {
-		h.refuse(from, 0, "have the agent write less; long output belongs in an artifact", "is larger than %s", policy.Size(MaxBytes))
-	}
-	return len(text) <= MaxBytes
-}
-
-func (h *checker) refuse(from source, line int, hint, format string, args ...any) {
-	h.add(report.Finding{Rule: from.rule, Severity: report.Error, Path: from.name, Line: line, Message: fmt.Sprintf(format, args...), Hint: hint})
-}
-
-func (h *checker) notice(from source, line int, hint, format string, args ...any) {
-	h.add(report.Finding{Rule: from.rule, Severity: report.Notice, Path: from.name, Line: line, Message: fmt.Sprintf(format, args...), Hint: hint})
-}
-
-// add keeps the list readable: past its limit, only what changes the outcome is added.
-func (h *checker) add(f report.Finding) {
-	decides := f.Severity == report.Error && (!h.refused || f.Rule == report.Secret && !h.leaked)
-	if len(h.findings) < maxFindings || decides {
-		h.findings = append(h.findings, f)
-	}
-	if f.Severity == report.Error {
-		h.refused, h.leaked = true, h.leaked || f.Rule == report.Secret
-	}
+	return ""
 }

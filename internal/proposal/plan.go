@@ -1,77 +1,78 @@
 // Package proposal turns what an agent says into a plan of what may be posted.
-// [Gather] reads the agent's files in audit; [Judge] holds them to the policy
-// in both phases.
+// [Kinds] is the one table of what it can ask for, and [Judge] holds its raw
+// text to the policy, in every phase.
 package proposal
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/airlock/airlock/internal/content/secrets"
 )
 
-// Context is what the workflow, and never the agent, says about the run.
+// AgentOutput is an agent's text as it wrote it, and as the handoff carries it.
+type AgentOutput struct {
+	Title, Body       string
+	Result, Proposals string
+}
+
+// Context is what the workflow, and never the agent's text, says about the run.
 type Context struct {
 	Forge, Repository string
-	Trigger           int // the issue that triggered the run, or 0
 	Secrets           *secrets.Register
+	Issue             int  // that the pull request may close, or 0
+	HasChange         bool // files changed
+	FollowUp          bool // the change goes to an open pull request, whose text stays
+	// StillWorking means that the agent checks its own work, and may yet give a title and a result.
+	StillWorking bool
 	// What findings call the two files. By default, result and proposals.
 	ResultName, ProposalsName string
 }
 
-// Input is the agent's output as audit's flags give it.
-type Input struct {
-	Title                   string
-	Body, Result, Proposals []byte
-}
-
-// AgentOutput is what the handoff stores of the agent's output.
-type AgentOutput struct {
-	Title, Body       string // Body is pr-body.md: rendered and inert
-	Result, Proposals string
-}
-
-// Plan is what may be posted. All its text is inert.
+// Plan is what may be posted. All its text is inert, but for Uncut and Result.
 type Plan struct {
 	Title, CommitMessage, Body string
-	Labels                     []string // with the policy's own
+	Labels                     []string // of the pull request, with the policy's own
+	Uncut                      string   // the title and the whole body, for rules to read
+	Result                     string   // the structured result, as JSON
 
-	Comments []string
-	Issues   []Issue
-	Review   []ReviewComment
-	Notes    []Note
+	Posts []Planned
+	Notes []Note
 
 	Finished   bool // a noop or a result, and no report_incomplete
 	Incomplete bool // report_incomplete
 }
 
-// Issue is an issue to file. Its title has the policy's prefix.
-type Issue struct {
-	Title, Body string
-	Labels      []string // with the policy's own
-}
-
-// ReviewComment is an inline comment on a pull request's diff.
-type ReviewComment struct {
-	Path            string
-	Line, StartLine int    // StartLine is 0 for a single line
-	Side            string // LEFT or RIGHT
-	Body            string
-}
-
-// Lines names the lines that the comment is on, as in "lines 3 to 5".
-func (c ReviewComment) Lines() string {
-	lines := fmt.Sprintf("line %d", c.Line)
-	if c.StartLine != 0 {
-		lines = fmt.Sprintf("lines %d to %d", c.StartLine, c.Line)
-	}
-	if c.Side == "LEFT" {
-		lines += " of the old file"
-	}
-	return lines
+// Planned is a post, with what its row of the table says of it.
+type Planned struct {
+	Post          Post
+	Output        Output
+	NeedsApproval bool
 }
 
 // Note is a message for the step summary.
 type Note struct {
 	Kind string // noop, missing_tool, missing_data or report_incomplete
 	Text string // Markdown
+}
+
+// Of returns a plan's posts of one type, in the agent's order.
+func Of[T Post](plan *Plan) []T {
+	var posts []T
+	for _, planned := range plan.Posts {
+		if post, ok := planned.Post.(T); ok {
+			posts = append(posts, post)
+		}
+	}
+	return posts
+}
+
+// Outputs lists the outputs that the plan has a post for, each once.
+func (p *Plan) Outputs() []Output {
+	var outputs []Output
+	for _, planned := range p.Posts {
+		if !slices.Contains(outputs, planned.Output) {
+			outputs = append(outputs, planned.Output)
+		}
+	}
+	return outputs
 }

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"io/fs"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/airlock/airlock/internal/content/markdown"
 	"github.com/airlock/airlock/internal/content/secrets"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/proposal"
@@ -16,14 +18,15 @@ import (
 const (
 	password = "correct-horse" + "-battery-9"
 	schema   = `{"type": "object", "required": ["count"], "properties": {"count": {"type": "integer"}}}`
-	outputs  = "comment: {max: 2}\nissue: {title-prefix: '[bot] ', labels: [agent], allowed-labels: [Bug]}\nreview: {max: 2}\nfollow-up: {max: 1}\n"
+	outputs  = "comment: {max: 2}\nissue: {title-prefix: '[bot] ', labels: [agent], allowed-labels: [Bug]}\nreview: {max: 2, request-changes: true, replies: 1, resolve: true}\n" +
+		"labels: {allowed: [Docs, area/*], removable: triage, max: 2}\nfollow-up: {max: 1}\n"
 )
 
-var runContext = proposal.Context{Forge: "https://github.com", Repository: "o/r", Trigger: 7, Secrets: secrets.NewRegister(password)}
+var runContext = proposal.Context{Forge: "https://github.com", Repository: "o/r", Issue: 7, HasChange: true, Secrets: secrets.NewRegister(password)}
 
 func load(t testing.TB, settings string) *policy.Policy {
 	t.Helper()
-	files := map[string]string{"prices.yml": "allow: [a.txt]\n" + settings, "s.json": schema, "any.json": "{}"}
+	files := map[string]string{"prices.yml": "allow: [a.txt]\n" + settings, "s.json": schema, "closed.json": closedSchema, "any.json": "{}"}
 	p, err := policy.Load(func(path string) ([]byte, error) {
 		if content, ok := files[path]; ok {
 			return []byte(content), nil
@@ -39,22 +42,21 @@ func load(t testing.TB, settings string) *policy.Policy {
 // run is one agent's output under one policy.
 type run struct {
 	policy, title, body, result, proposals string
-	noChange                               bool
+	noChange, followUp, stillWorking       bool
 }
 
-// audit gathers and judges, as audit does.
+// audit decodes and judges, as audit does.
 func (r run) audit(t testing.TB) (*proposal.Plan, []report.Finding) {
 	t.Helper()
-	p := load(t, r.policy)
-	said, gathered, err := proposal.Gather(p, proposal.Input{Title: r.title, Body: []byte(r.body), Result: []byte(r.result), Proposals: []byte(r.proposals)}, runContext)
+	c := runContext
+	c.HasChange, c.FollowUp, c.StillWorking = !r.noChange, r.followUp, r.stillWorking
+	decode := func(text string) string { return proposal.Decode([]byte(text)) }
+	agent := proposal.AgentOutput{Title: r.title, Body: decode(r.body), Result: decode(r.result), Proposals: decode(r.proposals)}
+	plan, findings, err := proposal.Judge(load(t, r.policy), agent, c)
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan, judged, err := proposal.Judge(p, said, !r.noChange, runContext)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return plan, append(gathered, judged...)
+	return plan, findings
 }
 
 // plan is for a run that must have no findings.
@@ -110,6 +112,9 @@ func TestTitles(t *testing.T) {
 	const prefixed, fallback = `title: "chore: {{.title}}"`, `fallback-title: "chore: refresh"`
 	for _, c := range []struct{ settings, title, result, wantTitle, wantMessage string }{
 		{prefixed, "new prices", "", "chore: new prices", ""},
+		{prefixed, "chore: new prices", "", "chore: new prices", ""},
+		{prefixed, "Chore: new prices", "", "chore: new prices", ""},
+		{`title: "[{{.area}}] {{.title}} (bot)", commit-message: "x: {{.title}}"`, "[db] x (bot)", `{"area":"db"}`, "[db] x (bot)", "x: [db] x (bot)"},
 		{prefixed, "", "", "chore: Changes from prices", ""},
 		{prefixed + ", " + fallback, "", `{"a":1}`, "chore: refresh", ""},
 		{fallback, "", "", "chore: refresh", ""},
@@ -145,12 +150,12 @@ func TestOnlyTheBodyClosesTheTriggeringIssue(t *testing.T) {
 	equal(t, r.plan(t).Body, "Fixes `#7`, fixes `#8`")
 	r.policy += "pull-request: {closes-issue: true}"
 	equal(t, r.plan(t).Body, "Fixes #7, fixes `#8`")
-	equal(t, r.plan(t).Comments, []string{"Fixes `#7`"})
+	equal(t, proposal.Of[proposal.Comment](r.plan(t)), []proposal.Comment{{Body: "Fixes `#7`"}})
 }
 
 func TestJudgeCleansAForgedHandoff(t *testing.T) {
 	said := proposal.AgentOutput{Title: "a\nCo-authored-by: x", Body: "@octocat @user https://docs.example.com/a <!-- airlock -->"}
-	plan, findings, err := proposal.Judge(load(t, "mentions: [octocat]\nlinks: [docs.example.com]"), said, true, runContext)
+	plan, findings, err := proposal.Judge(load(t, "mentions: [octocat]\nlinks: [docs.example.com]"), said, runContext)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -171,7 +176,10 @@ func TestResults(t *testing.T) {
 		"none, with no change": {run{policy: checked, noChange: true}, nil},
 		"broken":               {run{policy: checked, result: "{\n\"a\": 1\n\"b\": 2}"}, []string{"error result result:3 cannot be read as JSON: invalid character"}},
 		"cut short":            {run{result: "{\n\"a\": [1,\n"}, []string{"error result result:2 cannot be read as JSON: it ends too soon"}},
-		"fenced":               {run{result: "```json\n{}\n```"}, []string{"error result result:1 cannot be read as JSON"}},
+		"fenced":               {run{policy: checked, result: "\n```json\r\n{\"count\": 1}\r\n```\r\n"}, nil},
+		"fenced and broken":    {run{result: "```\n{,}\n```"}, []string{"error result result:2 cannot be read as JSON"}},
+		"fenced, with prose":   {run{result: "Here:\n```json\n{}\n```"}, []string{"error result result:1 cannot be read as JSON"}},
+		"none yet":             {run{policy: checked, stillWorking: true}, nil},
 		"two values":           {run{result: "{}\n{}"}, []string{"error result result:2 cannot be read as JSON: more follows"}},
 		"a key twice":          {run{result: `{"a":1,"a":2}`}, []string{"error result result:1 cannot be read as JSON: duplicate"}},
 		"deep enough":          {run{result: strings.Repeat("[", 64) + strings.Repeat("]", 64)}, nil},
@@ -208,6 +216,7 @@ func TestSecretsRefuseOnce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan, findings := c.audit(t)
+			findings = slices.DeleteFunc(findings, func(f report.Finding) bool { return strings.Contains(f.Message, "is cut") })
 			expect(t, findings, "error secret "+c.place+" holds one of this run's secrets")
 			if shown := fmt.Sprint(plan, findings); strings.Contains(shown, tail) {
 				t.Errorf("the secret is in %.200s", shown)
@@ -220,21 +229,22 @@ func FuzzJudge(f *testing.F) {
 	f.Add("title", `{"count":1,"rows":[{"a":"|"}]}`, everyProposal)
 	p := load(f, outputs+"result: {schema: s.json}\npull-request: {title: '{{.count}}', body: '{{table .rows \"a\"}}{{list .rows}}'}")
 	f.Fuzz(func(t *testing.T, title, result, proposals string) {
-		said, _, err := proposal.Gather(p, proposal.Input{Title: title, Result: []byte(result), Proposals: []byte(proposals)}, runContext)
-		if err != nil {
-			t.Fatal(err)
-		}
-		plan, findings, err := proposal.Judge(p, said, true, runContext)
+		said := proposal.AgentOutput{Title: title, Result: result, Proposals: proposals}
+		plan, findings, err := proposal.Judge(p, said, runContext)
 		if err != nil {
 			t.Fatal(err)
 		}
 		if report.Refuses(findings) {
 			return
 		}
-		if plan.Title == "" || plan.Body != said.Body || len(plan.Comments) > 2 || len(plan.Issues) > 1 || len(plan.Review) > 2 {
+		if again, _ := markdown.Clean(plan.Body, markdown.Options{Forge: runContext.Forge}); again != plan.Body {
+			t.Errorf("the body is not inert: %q", plan.Body)
+		}
+		review := proposal.Of[proposal.ReviewComment](plan)
+		if plan.Title == "" || len(proposal.Of[proposal.Comment](plan)) > 2 || len(proposal.Of[proposal.Issue](plan)) > 1 || len(review) > 2 {
 			t.Errorf("accepted %+v", plan)
 		}
-		for _, c := range plan.Review {
+		for _, c := range review {
 			if c.Path == "" || c.Body == "" || c.StartLine < 0 || c.StartLine >= c.Line {
 				t.Errorf("accepted %+v", c)
 			}

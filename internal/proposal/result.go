@@ -32,34 +32,35 @@ func (r result) data(title, body string) map[string]any {
 	return data
 }
 
-func (h *checker) readResult(text string) result {
-	from := h.resultSource()
-	if !h.fits(from, text) {
-		return result{broken: true}
+// readResult reads the result, and holds it to the policy's schema.
+func (c *checker) readResult(text string) {
+	at, schema := c.resultPlace(), c.policy.Result.Schema
+	if !c.fits(at, text) {
+		c.result.broken = true
+		return
 	}
-	if text = firstText(strings.TrimPrefix(text, "\ufeff")); text == "" {
-		return result{}
+	c.findSecrets(at, text)
+	if text = firstText(unfence(strings.TrimPrefix(text, "\ufeff"))); text != "" {
+		value, ok := c.readJSON(at.onLine(1), text, "have the agent give one JSON value and nothing else; prose goes in --body-file")
+		c.result = result{value, !ok}
 	}
-	h.findSecrets(from, text)
-	value, ok := h.readJSON(from, 1, text, "have the agent give one JSON value and nothing else, not even a code fence; prose goes in --body-file")
-	return result{value, !ok}
-}
+	if c.result.given() {
+		c.plan.Result = strings.TrimSpace(text) + "\n"
+	}
 
-func (h *checker) checkResult(r result, hasChange bool) {
-	schema := h.policy.Result.Schema
 	switch {
-	case schema == nil || r.broken:
-	case r.given():
-		for _, v := range schema.Check(r.value) {
+	case schema == nil || c.result.broken:
+	case c.result.given():
+		for _, v := range schema.Check(c.result.value) {
 			message := v.Message
-			if h.leaked { // it may quote the value
+			if c.leaked { // it may quote the value
 				message = "not what the schema asks for"
 			}
-			h.refuse(h.resultSource(), 0, "give the agent "+schema.Path+" as the schema of its output",
+			c.refuse(at, "give the agent "+schema.Path+" as the schema of its output",
 				"fails its schema at %s: %.300s", cmp.Or(v.Pointer, "the top"), message)
 		}
-	case hasChange:
-		h.refuse(source{rule: h.resultSource().rule}, 0, "pass the agent's structured output as --result, or remove result.schema",
+	case c.HasChange && !c.StillWorking:
+		c.refuse(place{rule: at.rule}, "pass the agent's structured output as --result, or remove result.schema",
 			"files changed, but the agent gave no result to check against %s", schema.Path)
 	}
 }

@@ -1,6 +1,7 @@
 package proposal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -18,16 +19,30 @@ const (
 )
 
 // templates are the policy's. Each is nil if it gives none.
-type templates struct{ title, body, commitMessage *textTemplate }
+type templates struct{ title, body, commitMessage, comment *textTemplate }
 
 func parseTemplates(p *policy.Policy) (templates, error) {
-	title, titleErr := parseTemplate("title", p.PullRequest.Title)
-	body, bodyErr := parseTemplate("body", p.PullRequest.Body)
-	message, messageErr := parseTemplate("commit-message", p.PullRequest.CommitMessage)
-	if err := errors.Join(titleErr, bodyErr, messageErr); err != nil {
-		return templates{}, fmt.Errorf("%w: %s: %w; correct the Go template, whose helpers are list, table, link, cell, code, fence, join and default", policy.ErrInvalid, p.Path, err)
+	var failures []error
+	parse := func(key string, source policy.Template) *textTemplate {
+		t, err := parseTemplate(key, source)
+		if t != nil && p.Result.Schema != nil {
+			err = t.checkFields(p.Result.Schema)
+		}
+		failures = append(failures, err)
+		return t
 	}
-	return templates{title, body, message}, nil
+	parsed := templates{
+		title:         parse("pull-request.title", p.PullRequest.Title),
+		body:          parse("pull-request.body", p.PullRequest.Body),
+		commitMessage: parse("pull-request.commit-message", p.PullRequest.CommitMessage),
+	}
+	if p.Comment != nil {
+		parsed.comment = parse("comment.body", p.Comment.Body)
+	}
+	if err := errors.Join(failures...); err != nil {
+		return templates{}, fmt.Errorf("%w: %s: %w", policy.ErrInvalid, p.Path, err)
+	}
+	return parsed, nil
 }
 
 // textTemplate is a Go template in which a missing value prints nothing.
@@ -47,9 +62,9 @@ func parseTemplate(key string, source policy.Template) (*textTemplate, error) {
 		return nil, nil
 	}
 	t := &textTemplate{}
-	parsed, err := template.New("pull-request." + key).Funcs(helpers()).Funcs(template.FuncMap{printer: t.print}).Parse(string(source))
+	parsed, err := template.New(key).Funcs(helpers()).Funcs(template.FuncMap{printer: t.print}).Parse(string(source))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; correct the Go template, whose helpers are list, table, link, cell, code, fence, join and default", err)
 	}
 	for _, definition := range parsed.Templates() {
 		instrument(definition.Root)
@@ -91,6 +106,23 @@ func instrument(list *parse.ListNode) {
 		instrument(branch.ElseList)
 	}
 	list.Nodes = append([]parse.Node{&parse.TextNode{NodeType: parse.NodeText}}, list.Nodes...)
+}
+
+// renderOnce renders a template around one field. Where the agent has already
+// written what the template puts before or after it, that is not doubled.
+func (t *textTemplate) renderOnce(data map[string]any, field string) (page, error) {
+	const slot = "\uE000" // a character for private use
+	text, _ := data[field].(string)
+	data[field] = slot
+	frame, _ := t.render(data) // the second rendering reports any error
+	if before, after, found := strings.Cut(frame.text, slot); found {
+		if len(text) > len(before) && strings.EqualFold(text[:len(before)], before) {
+			text = text[len(before):]
+		}
+		text = cmp.Or(strings.TrimSuffix(text, after), text)
+	}
+	data[field] = text
+	return t.render(data)
 }
 
 func (t *textTemplate) render(data map[string]any) (page, error) {

@@ -64,22 +64,22 @@ func TestAResultThatDoesNotFitItsTemplate(t *testing.T) {
 
 func TestTemplatesAreBounded(t *testing.T) {
 	result := `{"a":[` + strings.Repeat("1,", 5000) + `1]}`
-	body := run{policy: withBody("{{range .a}}{{list $.a}}\n{{end}}"), result: result}.plan(t).Body
-	if n := utf8.RuneCountInString(body); n < 45_000 || n > 50_000 {
+	plan, findings := run{policy: withBody("{{range .a}}{{list $.a}}\n{{end}}"), result: result}.audit(t)
+	expect(t, findings, "notice result pr-body.md:0 the text is cut to 50000")
+	if n := utf8.RuneCountInString(plan.Body); n < 45_000 || n > 50_000 {
 		t.Errorf("the body has %d runes", n)
 	}
-	_, findings := run{policy: withBody("{{range .a}}{{range $.a}}{{range $.a}}{{end}}{{end}}{{end}}"), result: result}.audit(t)
+	_, findings = run{policy: withBody("{{range .a}}{{range $.a}}{{range $.a}}{{end}}{{end}}{{end}}"), result: result}.audit(t)
 	expect(t, findings, "error result result:0 does not fit pull-request.body: the template takes more than")
 }
 
 func TestABrokenTemplateIsThePolicysFault(t *testing.T) {
 	for _, settings := range []string{`title: "{{.title"`, `body: "{{tabel .rows}}"`, `commit-message: "{{end}}"`} {
 		p := load(t, "pull-request: {"+settings+"}")
-		_, _, gatherErr := proposal.Gather(p, proposal.Input{}, runContext)
-		_, _, judgeErr := proposal.Judge(p, proposal.AgentOutput{}, false, runContext)
+		_, _, err := proposal.Judge(p, proposal.AgentOutput{}, runContext)
 		key, _, _ := strings.Cut(settings, ":")
-		if !errors.Is(gatherErr, policy.ErrInvalid) || !errors.Is(judgeErr, policy.ErrInvalid) || !strings.Contains(judgeErr.Error(), "pull-request."+key) {
-			t.Errorf("%s: %v; %v", settings, gatherErr, judgeErr)
+		if !errors.Is(err, policy.ErrInvalid) || !strings.Contains(err.Error(), "pull-request."+key) {
+			t.Errorf("%s: %v", settings, err)
 		}
 	}
 }
@@ -98,4 +98,44 @@ func TestTheManualsExample(t *testing.T) {
 	plan := run{policy: settings, result: first("json")}.plan(t)
 	equal(t, plan.Title, "chore(prices): raise Basic")
 	equal(t, plan.Body, first("markdown"))
+}
+
+const closedSchema = `{"additionalProperties": false, "patternProperties": {"^x_": {}}, "properties": {
+	"open": {}, "rows": {"items": {"$ref": "#/$defs/row"}}, "one": {"$ref": "#/$defs/row"}},
+	"$defs": {"row": {"additionalProperties": false, "properties": {"name": {}}}}}`
+
+func TestAFieldThatTheSchemaForbidsIsThePolicysFault(t *testing.T) {
+	for template, field := range map[string]string{
+		`{{list .misspelt}}`:                           ".misspelt",
+		`{{if .open}}{{else}}{{(.opn) | code}}{{end}}`: ".opn",
+		`{{.one.nam}}`:                                 ".one.nam",
+		`{{with .one}}{{.open}}{{end}}`:                ".one.open",
+		`{{range .rows}}{{.nam}}{{end}}`:               ".rows.[].nam",
+		`{{range .rows}}{{$.name}}{{end}}`:             ".name",
+		`{{table .rows "name" "Price=price"}}`:         ".rows.[].price",
+
+		`{{.title}}{{.body}}{{.x_a}}{{.open.any}}{{table .rows "N=name"}}`:                        "",
+		`{{range $r := .rows}}{{.name}}{{$r.name}}{{else}}{{.open}}{{end}}`:                       "",
+		`{{with index .rows 0}}{{.name}}{{end}}{{with .open | default .one}}{{.anything}}{{end}}`: "",
+	} {
+		_, _, err := proposal.Judge(load(t, "result: {schema: closed.json}\n"+withBody(template)), proposal.AgentOutput{}, runContext)
+		if field == "" && err != nil || field != "" && (!errors.Is(err, policy.ErrInvalid) || !strings.Contains(err.Error(), "uses "+field+",")) {
+			t.Errorf("%s: %v", template, err)
+		}
+	}
+}
+
+func TestACommentFromTheBodyOrTheResult(t *testing.T) {
+	const template = `comment: {body: "{{.body}}{{with .count}} ({{.}}){{end}}"}`
+	for want, r := range map[string]run{
+		"Ask `@user`": {body: "Ask @user"},
+		"Two (2)":     {result: `{"summary": "Two", "count": 2}`},
+		"Mine":        {body: "Unused", proposals: `{"type":"add_comment","body":"Mine"}`},
+	} {
+		r.policy, r.noChange = template, true
+		equal(t, proposal.Of[proposal.Comment](r.plan(t)), []proposal.Comment{{Body: want}})
+	}
+	for _, silent := range []run{{policy: template, result: "{}"}, {policy: `comment: {body: "Answer: {{.body}}"}`}} {
+		equal(t, len(silent.plan(t).Posts), 0)
+	}
 }

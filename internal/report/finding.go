@@ -5,6 +5,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Rule is the stable name of a check.
@@ -51,6 +52,28 @@ const (
 	Delivery   Rule = "delivery"   // writing to the forge
 	Ledger     Rule = "ledger"     // the chain of events
 )
+
+var allRules = []Rule{
+	NotAllowed, PolicyFile, PathName, SpecialFile, Submodule, Filter, TooLarge, LinePattern, Schema, Validator, Workflow,
+	Protected, Symlink, Executable, Binary, Whitespace, ConflictMarker, HiddenText, Syntax, Secret, Ignored, Churn,
+	Proposal, Result, Title, Unfinished, Handoff, Base, Requester, FollowUp, Verify, Approval, Delivery,
+	Ledger,
+}
+
+// KnownRules returns the rules that a list with commas names, and drops any other text.
+func KnownRules(list string) []Rule {
+	names := strings.Split(strings.ReplaceAll(list, " ", ""), ",")
+	return slices.DeleteFunc(slices.Clone(allRules), func(rule Rule) bool { return !slices.Contains(names, string(rule)) })
+}
+
+// JoinRules writes the list that [KnownRules] reads.
+func JoinRules(rules []Rule) string {
+	names := make([]string, len(rules))
+	for i, rule := range rules {
+		names[i] = string(rule)
+	}
+	return strings.Join(names, ",")
+}
 
 // Severity says whether a finding refuses the run.
 type Severity string

@@ -50,7 +50,9 @@ type PullRequest struct {
 type Write struct {
 	Kind   string `json:"kind"`
 	Action string `json:"action"`
-	Number int    `json:"number,omitzero"`
+	Number int    `json:"number,omitzero"` // of the issue or pull request that it is, or is on
+	ID     int64  `json:"id,omitzero"`     // of a comment or a review
+	Name   string `json:"name,omitzero"`   // of a label
 	URL    string `json:"url,omitzero"`
 }
 
@@ -60,6 +62,20 @@ func (r *Report) Add(findings ...Finding) {
 	if Refuses(findings) {
 		r.Verdict = Refused
 	}
+}
+
+// Refused reports whether a finding has refused the run.
+func (r Report) Refused() bool { return r.Verdict == Refused }
+
+// RefusingRules lists the rules that have an error among the findings, each once.
+func (r Report) RefusingRules() []Rule {
+	var rules []Rule
+	for _, f := range r.Findings {
+		if f.Severity == Error && !slices.Contains(rules, f.Rule) {
+			rules = append(rules, f.Rule)
+		}
+	}
+	return rules
 }
 
 // Redacted returns a copy in which redact has been applied to every string

@@ -77,11 +77,11 @@ func (r Report) Headline() string {
 			}
 		}
 		return "refused: " + Count(errorCount, "problem")
-	case NoChanges:
-		return "no changes"
-	case Accepted:
+	case NoChanges, Accepted:
 		headline := "accepted: no files changed"
-		if len(r.Files) > 0 {
+		if r.Verdict == NoChanges {
+			headline = "no changes"
+		} else if len(r.Files) > 0 {
 			headline = "accepted: " + Totals(r.Files)
 		}
 		if r.ApprovalRequired {
@@ -97,6 +97,9 @@ func (w Write) Describe(dryRun bool) string {
 	subject := strings.ReplaceAll(w.Kind, "-", " ")
 	if w.Number > 0 {
 		subject += fmt.Sprintf(" #%d", w.Number)
+	}
+	if w.Name != "" {
+		subject += " " + strconv.Quote(w.Name)
 	}
 	if dryRun && w.Action != "exists" {
 		return subject + " would be " + w.Action

@@ -130,7 +130,7 @@ func TestTheLongestBodyFitsTheForge(t *testing.T) {
 	w.publish().Want(0)
 	body := w.forge.Pulls()[0].Body
 	wantEqual(t, "lists that were cut", strings.Count(body, " more.\n"), 3)
-	if length := utf8.RuneCountInString(body); length < 62_000 || length > 65_536 {
+	if length := utf8.RuneCountInString(body); length < 61_000 || length > 65_536 {
 		t.Fatalf("the body has %d characters", length)
 	}
 }

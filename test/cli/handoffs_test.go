@@ -203,9 +203,9 @@ func TestSpoiledHandoffFilesAreRefused(t *testing.T) {
 		}
 	}
 	cases := map[string]refusal[*world]{
-		"unknown format": {report.Handoff, "format 2", manifest(`"format": 1`, `"format": 2, "later": 1`)},
+		"unknown format": {report.Handoff, "format 3", manifest(`"format": 2`, `"format": 3, "later": 1`)},
 		"unknown key":    {report.Handoff, `"branch"`, manifest("{", `{"branch": "main",`)},
-		"duplicate key":  {report.Handoff, "duplicate", manifest("{", `{"format": 1,`)},
+		"duplicate key":  {report.Handoff, "duplicate", manifest("{", `{"format": 2,`)},
 		"another tree":   {report.Handoff, "base and tree", manifest(`"tree": "`, `"tree": "0`)},
 		"failed agent":   {report.Unfinished, "failure", manifest(`"success"`, `"failure"`)},
 		"forbidden post": {report.Proposal, "comment", manifest("{", `{"proposals": "{\"type\": \"add_comment\", \"body\": \"x\"}",`)},

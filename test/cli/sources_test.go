@@ -125,7 +125,11 @@ func TestAFailedAgentIsNotNoChanges(t *testing.T) {
 	}
 	for _, args := range [][]string{{}, {"--agent-outcome", "skipped", "--proposals", noop}, {"--proposals", gaveUp}} {
 		w.accept(args...)
-		w.publish().Want(0)
+		if len(args) == 2 && args[1] == gaveUp {
+			w.publish().Want(1, "the agent gave up")
+		} else {
+			w.publish().Want(0)
+		}
 		wantEqual(t, "state", w.forge.Pulls()[0].State, "open")
 	}
 	w.accept("--proposals", noop)

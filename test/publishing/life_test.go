@@ -130,9 +130,10 @@ func TestCloseWhenEmpty(t *testing.T) {
 		gaveUp := w.audit(nil, w.say(noop, object{"type": "report_incomplete", "reason": "The site was down."})...)
 		finished := w.audit(nil, w.say(noop)...)
 		w.untouched(func() {
-			for _, h := range []handoff{silent, skipped, gaveUp} {
+			for _, h := range []handoff{silent, skipped} {
 				w.deliver(h, "none")
 			}
+			w.publish(gaveUp).Want(1, "the agent gave up")
 			w.deliver(finished, "closed", "--dry-run")
 		})
 

@@ -44,6 +44,9 @@ func Clean(text string, o Options) (string, error) {
 	return fit(text, cmp.Or(o.MaxRunes, 60_000), cutNote, o.settle), nil
 }
 
+// WasCut reports whether [Clean] had to cut the text that it returned.
+func WasCut(cleaned string) bool { return strings.HasSuffix(cleaned, cutNote) }
+
 // settle edits a text until a fresh parse finds nothing to edit. A text that
 // does not get there is shown whole, as code.
 func (o Options) settle(original string) string {

@@ -19,47 +19,86 @@ type Assurance struct {
 
 const unobserved = "**Unobserved:** the agent's sandbox, network and tools."
 
-// Footer is publish's evidence at the end of a pull request's body. The
-// budgets keep it within the room that the agent's text leaves.
-func Footer(j *judge.Judgement, r report.Report, a Assurance) string {
-	r = r.Redacted(j.Secrets.Redact)
+// Footer is publish's evidence at the end of a pull request's body. What a
+// reviewer must weigh comes first, and what passed is folded away. The budgets
+// keep it within the room that the agent's text leaves.
+func Footer(v *judge.Verdict, r report.Report, a Assurance, runURL string) string {
+	r = r.Redacted(v.Secrets.Redact)
 	var p page
 	p.block("---\n\n### Airlock evidence")
-	if len(j.SelfImproved) > 0 {
+	p.block("An agent wrote the text above and the change: %s.", report.Totals(r.Files))
+	if len(v.SelfImproved) > 0 {
 		p.block("**The agent changed its own set-up. Read these first:**")
-		p.codeList(j.SelfImproved, 1500)
+		p.codeList(v.SelfImproved, 1200)
 	}
-	p.files(r.Files, 6000)
-	p.block("%s. An agent wrote the change and the text above.", report.Totals(r.Files))
-	p.findings(slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return f.Rule == report.Ignored }), false, 2500)
+	p.files(r.Files, 5000)
+	p.waivers(v, 2000)
+	p.findings(slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return f.Rule == report.Ignored }), false, 2000)
+	facts := append(validatorFacts(v, a), approvalFact(a), unobserved)
+	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+	p.rows(len(facts), 2500, func(i int) string { return "- " + facts[i] })
 
-	facts := append([]string{"**Checked by publish**, in a job where no agent ran: " + codes(j.Rules) + "."}, assurances(j, a)...)
-	origin := fmt.Sprintf("Base %s, policy %s, digest %s", markdown.Code(r.Base), markdown.Code(j.Policy.Path), markdown.Code(r.Digest))
-	if url := j.Env.RunURL(); url != "" {
-		origin += fmt.Sprintf(", [run](<%s>)", url)
+	var passed []report.Rule
+	for _, check := range v.Checks {
+		if len(check.Waived) == 0 {
+			passed = append(passed, check.Rule)
+		}
 	}
-	p.rows(len(facts), 3000, func(i int) string { return "- " + facts[i] })
+	origin := fmt.Sprintf("Base %s, policy %s, digest %s", markdown.Code(r.Base), markdown.Code(v.Policy.Path), markdown.Code(r.Digest))
+	p.block("<details><summary>%s passed in publish, a job where no agent ran</summary>", report.Count(len(passed), "rule"))
+	p.block("%s.", codes(passed))
 	p.block("%s.", origin)
+	p.block("</details>")
+	if runURL != "" {
+		p.block("%s", link("The run", runURL))
+	}
 	return strings.TrimSpace(p.String())
 }
 
-// assurances says what publish did not check itself, and on whose word each stands.
-func assurances(j *judge.Judgement, a Assurance) []string {
-	var facts, names []string
-	for _, v := range j.Validators {
-		names = append(names, v.Name)
+// waivers names each rule that the policy waived, with as many of its paths as fit.
+func (p *page) waivers(v *judge.Verdict, budget int) {
+	waived := slices.DeleteFunc(slices.Clone(v.Checks), func(c report.Check) bool { return len(c.Waived) == 0 })
+	for _, check := range waived {
+		p.block("**Waived by the policy:** %s, for %s:", markdown.Code(string(check.Rule)), report.Count(len(check.Waived), "file"))
+		p.rows(len(check.Waived), budget/len(waived), func(i int) string { return "- " + markdown.Code(v.Secrets.Redact(check.Waived[i])) })
 	}
-	switch {
-	case len(names) > 0 && a.Verified:
-		facts = append(facts, "**Validators rerun on a fresh runner:** "+codes(names)+".")
-	case len(names) > 0:
-		facts = append(facts, "**Validators reported by the agent's job**, not checked by publish: "+codes(names)+".")
+}
+
+// validatorFacts says on whose word each validator stands. Only one that ran
+// the base's code, on a machine that the agent never touched, is a proof.
+func validatorFacts(v *judge.Verdict, a Assurance) []string {
+	var reading, running []string
+	for _, validator := range v.Validators {
+		if validator.ReadsChange() {
+			reading = append(reading, validator.Name)
+		} else {
+			running = append(running, validator.Name)
+		}
 	}
+	fact := func(names []string, format string) string {
+		if len(names) == 0 {
+			return ""
+		}
+		return fmt.Sprintf(format, codes(names))
+	}
+	if a.Verified {
+		return []string{
+			fact(running, "**Validators rerun on a fresh runner**, on the changed tree, whose code could make them pass: %s."),
+			fact(reading, "**Proven** on a fresh runner, by validators that read the change with the base's code: %s."),
+		}
+	}
+	return []string{
+		fact(running, "**Validators reported by the agent's job**, not checked by publish, and run on the changed tree: %s."),
+		fact(reading, "**Validators reported by the agent's job**, not checked by publish, that read the change: %s."),
+	}
+}
+
+func approvalFact(a Assurance) string {
 	switch {
 	case a.ByOperator:
-		facts = append(facts, "**Approved** by the operator, from a terminal.")
+		return "**Approved** by the operator, from a terminal."
 	case a.ApprovedBy != "":
-		facts = append(facts, "**Approved** by "+markdown.Code(a.ApprovedBy)+".")
+		return "**Approved** by " + markdown.Code(a.ApprovedBy) + "."
 	}
-	return append(facts, unobserved)
+	return ""
 }

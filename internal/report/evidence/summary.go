@@ -17,10 +17,10 @@ const (
 	listBudget   = 20_000
 )
 
-// Summary is a phase's step summary. It takes a redacted report; j is nil if
+// Summary is a phase's step summary. It takes a redacted report; v is nil if
 // the run was not judged. The agent's words come last, so that they can
 // neither displace the digest and the ledger's head nor pass for them.
-func Summary(phase string, r report.Report, j *judge.Judgement) string {
+func Summary(phase string, r report.Report, v *judge.Verdict) string {
 	var p page
 	p.block("## Airlock %s: %s", phase, r.Headline())
 	if r.Error != "" {
@@ -29,6 +29,9 @@ func Summary(phase string, r report.Report, j *judge.Judgement) string {
 	p.outcome(r)
 	p.findings(r.Findings, true, tableBudget)
 	p.files(r.Files, tableBudget)
+	if v != nil {
+		p.waivers(v, listBudget)
+	}
 	if r.Digest != "" && r.Verdict != report.Refused {
 		p.block("Digest: %s", markdown.Code(r.Digest))
 	}
@@ -36,8 +39,8 @@ func Summary(phase string, r report.Report, j *judge.Judgement) string {
 		p.block("Ledger head: %s", markdown.Code(r.LedgerHead))
 	}
 	p.block(unobserved)
-	if j != nil {
-		p.agentReport(j, r)
+	if v != nil {
+		p.agentReport(v, r)
 	}
 	return p.String()
 }
@@ -51,11 +54,22 @@ func (p *page) outcome(r report.Report) {
 
 func (p *page) writes(r report.Report) {
 	p.rows(len(r.Writes), listBudget, func(i int) string {
-		return "- " + link(r.Writes[i].Describe(r.DryRun), r.Writes[i].URL)
+		return "- " + describe(r.Writes[i], r.DryRun)
 	})
 	if pull := r.PullRequest; r.Untouched() {
 		p.block("The %s was left as it is (%s).", link("pull request", pull.URL), markdown.Code(r.Operation))
 	}
+}
+
+// describe keeps a label's name, which the agent may have chosen, out of the link's text.
+func describe(w report.Write, dryRun bool) string {
+	name := w.Name
+	w.Name = ""
+	text := link(w.Describe(dryRun), w.URL)
+	if name != "" {
+		text += ": " + markdown.Code(name)
+	}
+	return text
 }
 
 func link(text, url string) string {
@@ -66,17 +80,17 @@ func link(text, url string) string {
 }
 
 // agentReport shows what the agent said, unless that is what was refused.
-func (p *page) agentReport(j *judge.Judgement, r report.Report) {
+func (p *page) agentReport(v *judge.Verdict, r report.Report) {
 	for _, f := range r.Findings {
 		if f.Rule == report.Secret && f.Severity == report.Error {
 			return
 		}
 	}
 	var parts []string
-	if strings.TrimSpace(j.Plan.Body) != "" {
-		parts = append(parts, "### The agent's report\n\n"+j.Plan.Body)
+	if strings.TrimSpace(v.Plan.Body) != "" {
+		parts = append(parts, "### The agent's report\n\n"+v.Plan.Body)
 	}
-	for _, note := range j.Plan.Notes {
+	for _, note := range v.Plan.Notes {
 		parts = append(parts, "### The agent says: "+markdown.Code(note.Kind)+"\n\n"+note.Text)
 	}
 	if len(parts) > 0 {

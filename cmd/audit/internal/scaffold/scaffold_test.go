@@ -26,7 +26,7 @@ func TestAnyPathsGiveASetupThatPassesTheLint(t *testing.T) {
 		glob := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 6), func(parts []string) string { return strings.Join(parts, "") + "z" }).
 			Filter(func(glob string) bool { return new(policy.Pattern).UnmarshalText([]byte(glob)) == nil })
 		s := Setup{
-			Job: rapid.SampledFrom([]Job{Change, Mention, FixCI}).Draw(t, "job"),
+			Job:   rapid.SampledFrom([]Job{Change, Mention, FixCI}).Draw(t, "job"),
 			Agent: rapid.SampledFrom([]Agent{Claude, Codex, Gemini}).Draw(t, "agent"), Name: rapid.SampledFrom([]string{"", "true", "my_bot-2"}).Draw(t, "name"),
 			Paths: rapid.SliceOfN(glob, 1, 3).Draw(t, "paths"), Action: fork,
 		}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
 )
 
@@ -15,9 +16,9 @@ import (
 const maxTextRunes = 63_000
 
 func (d *delivery) prepareComments(ctx context.Context) (step, error) {
-	texts := distinct(d.Plan.Comments, func(text string) string { return text })
-	if len(texts) == 0 {
-		return nil, nil
+	var texts []string
+	for _, comment := range distinct(proposal.Of[proposal.Comment](d.Plan), func(c proposal.Comment) string { return c.Body }) {
+		texts = append(texts, comment.Body)
 	}
 	var posts []post
 	if d.Policy.Comment != nil && d.Policy.Comment.Sticky {

@@ -26,6 +26,7 @@ type Job struct {
 	Evidence string
 
 	RunURL, Target, BranchSuffix string
+	RunID                        int64 // of the agent's run; a later run has a higher one
 	FollowUp                     *FollowUp
 	Subject                      int    // the issue or pull request for comments and reviews, or 0
 	SubjectHead                  string // its head commit according to the event, or ""

@@ -8,14 +8,11 @@ import (
 )
 
 func (d *delivery) prepareIssues(ctx context.Context) (step, error) {
-	if len(d.Plan.Issues) == 0 {
-		return nil, nil
-	}
 	if err := d.forge.RequireIssues(ctx); err != nil {
 		return nil, err
 	}
 	var posts []post
-	for _, issue := range distinct(d.Plan.Issues, issueDigest) {
+	for _, issue := range distinct(proposal.Of[proposal.Issue](d.Plan), issueDigest) {
 		posts = append(posts, d.newIssue(issue))
 	}
 	return d.prepare(ctx, d.issueList(), posts...)

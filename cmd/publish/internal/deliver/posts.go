@@ -10,8 +10,22 @@ import (
 
 	"github.com/airlock/airlock/internal/content/markdown"
 	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
 )
+
+// writer delivers the posts of one output.
+type writer struct {
+	needsSubject bool
+	prepare      func(*delivery, context.Context) (step, error)
+}
+
+// writers has a row for each output. A post of any other is an error.
+var writers = map[proposal.Output]writer{
+	proposal.Comments: {true, (*delivery).prepareComments},
+	proposal.Issues:   {false, (*delivery).prepareIssues},
+	proposal.Reviews:  {true, (*delivery).prepareReview},
+}
 
 // step is writes whose reads are done.
 type step func(context.Context) error
@@ -38,16 +52,22 @@ type post struct {
 // preparePosts does the reads for comments, issues and the review, all at
 // once, so that whatever refuses the run does so before the first write.
 func (d *delivery) preparePosts(ctx context.Context) ([]step, error) {
-	if d.Subject == 0 && len(d.Plan.Comments)+len(d.Plan.Review) > 0 {
-		d.refuse("name one with --issue, or tell the agent not to comment in such runs",
-			"the agent wrote a comment or a review, but no issue or pull request triggered this run")
-		return nil, nil
+	outputs := d.Plan.Outputs()
+	for _, output := range outputs {
+		switch w, found := writers[output]; {
+		case !found:
+			return nil, fmt.Errorf("this version of Airlock has no writer for the output %q", output)
+		case w.needsSubject && d.Subject == 0:
+			d.refuse("name one with --issue, or tell the agent not to post in such runs",
+				"the agent's %s has nowhere to go: no issue or pull request triggered this run", output)
+			return nil, nil
+		}
 	}
-	steps := make([]step, 3)
+	steps := make([]step, len(outputs))
 	var reads errgroup.Group
-	for i, prepare := range []func(context.Context) (step, error){d.prepareComments, d.prepareIssues, d.prepareReview} {
+	for i, output := range outputs {
 		reads.Go(func() (err error) {
-			steps[i], err = prepare(ctx)
+			steps[i], err = writers[output].prepare(d, ctx)
 			return err
 		})
 	}

@@ -16,9 +16,6 @@ import (
 )
 
 func (d *delivery) prepareReview(ctx context.Context) (step, error) {
-	if len(d.Plan.Review) == 0 {
-		return nil, nil
-	}
 	pull, err := d.forge.Pull(ctx, d.Subject)
 	if forge.Status(err) == http.StatusNotFound {
 		d.refuse("review only in runs for a pull request, or name one with --issue", "the agent wrote a review, but #%d is not a pull request", d.Subject)
@@ -56,7 +53,7 @@ func (d *delivery) reviewedDiff(ctx context.Context, pull *forge.Pull) (head plu
 }
 
 func (d *delivery) newReview(head plumbing.Hash, diff []*forge.DiffFile) post {
-	comments := distinct(d.Plan.Review, func(c proposal.ReviewComment) proposal.ReviewComment { return c })
+	comments := distinct(proposal.Of[proposal.ReviewComment](d.Plan), func(c proposal.ReviewComment) proposal.ReviewComment { return c })
 	var words []string
 	for _, c := range comments {
 		words = append(words, c.Path, c.Lines(), c.Body)

@@ -16,6 +16,11 @@ const everyProposal = `{"type":"create_pull_request","title":"New prices","body"
 {"type":"create_issue","title":"[bot] Stale feed","body":"See www.evil.test","labels":["bug"]}
 {"type":"create_pull_request_review_comment","path":"./a.txt","line":12,"start_line":10,"side":"left","body":"Why?"}
 {"type":"create_pull_request_review_comment","path":"a.txt","line":3,"start_line":3,"body":"Typo"}
+{"type":"submit_pull_request_review","body":"Mostly @fine","event":"request_changes"}
+{"type":"reply_to_pull_request_review_comment","comment_id":9007199254740993,"body":"Agreed"}
+{"type":"resolve_pull_request_review_thread","thread_id":"PRRT_kw-A"}
+{"type":"add_labels","labels":["docs","area/db","DOCS"]}
+{"type":"remove_labels","labels":"triage"}
 {"type":"missing_tool","tool":"jq","reason":"to read JSON","alternatives":["node","python"]}
 {"type":"noop","message":"Nothing else"}
 `
@@ -23,11 +28,18 @@ const everyProposal = `{"type":"create_pull_request","title":"New prices","body"
 func TestEveryProposalHoweverItIsSaved(t *testing.T) {
 	want := &proposal.Plan{
 		Title: "New prices", CommitMessage: "Round prices", Body: "By `@user`", Labels: []string{"bot", "data"},
-		Comments: []string{"Done, café"},
-		Issues:   []proposal.Issue{{Title: "[bot] Stale feed", Body: "See `www.evil.test`", Labels: []string{"agent", "Bug"}}},
-		Review: []proposal.ReviewComment{
-			{Path: "a.txt", Line: 12, StartLine: 10, Side: "LEFT", Body: "Why?"},
-			{Path: "a.txt", Line: 3, Side: "RIGHT", Body: "Typo"},
+		Uncut: "New prices\nBy @user",
+		Posts: []proposal.Planned{
+			{Output: proposal.Comments, Post: proposal.Comment{Body: "Done, café"}},
+			{Output: proposal.Issues, Post: proposal.Issue{Title: "[bot] Stale feed", Body: "See `www.evil.test`", Labels: []string{"agent", "Bug"}}},
+			{Output: proposal.Reviews, Post: proposal.ReviewComment{Path: "a.txt", Line: 12, StartLine: 10, Side: "LEFT", Body: "Why?"}},
+			{Output: proposal.Reviews, Post: proposal.ReviewComment{Path: "a.txt", Line: 3, Side: "RIGHT", Body: "Typo"}},
+			{Output: proposal.Reviews, Post: proposal.ReviewSummary{Body: "Mostly `@fine`", RequestsChanges: true}},
+			{Output: proposal.Reviews, Post: proposal.Reply{CommentID: 9007199254740993, Body: "Agreed"}},
+			{Output: proposal.Reviews, Post: proposal.Resolve{ThreadID: "PRRT_kw-A"}},
+			{Output: proposal.Labels, Post: proposal.Label{Name: "Docs"}},
+			{Output: proposal.Labels, Post: proposal.Label{Name: "area/db", MustExist: true}},
+			{Output: proposal.Labels, Post: proposal.Label{Name: "triage", Remove: true}},
 		},
 		Notes:    []proposal.Note{{Kind: "missing_tool", Text: "to read JSON\n\nTool: jq\n\nAlternatives: node, python"}, {Kind: "noop", Text: "Nothing else"}},
 		Finished: true,
@@ -44,6 +56,10 @@ func TestEveryProposalHoweverItIsSaved(t *testing.T) {
 		"no final newline":   strings.TrimSpace(everyProposal),
 		"dashes":             strings.NewReplacer("add_comment", "add-comment", "create_pull_request", "Create-Pull-Request").Replace(everyProposal),
 		"numbers as strings": strings.NewReplacer(":12", `:" 12"`, ":10", ":10.0", `["bug"]`, `"bug, agent"`).Replace(everyProposal),
+		"an array":           "[\n" + strings.ReplaceAll(strings.TrimSpace(everyProposal), "\n", ",\n") + "\n]",
+		"pretty-printed":     strings.NewReplacer(`{"`, "{\n  \"", `,"`, ",\n  \"", "}\n", "\n}\n").Replace(everyProposal),
+		"fenced":             "```jsonl\n" + everyProposal + "```\n",
+		"joined files":       strings.ReplaceAll(everyProposal, "\n", "\n\ufeff"),
 		"nulls":              strings.ReplaceAll(everyProposal, "}\n", `,"repo":null}`+"\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -62,8 +78,21 @@ func TestProposalsThatAreRefusedOrIgnored(t *testing.T) {
 		{outputs, `{"type":"merge_pull_request"}`, `error proposal proposals:1 "merge_pull_request" is not a type`},
 		{outputs, comment + `{"type":"noop",`, "error proposal proposals:2 cannot be read as JSON"},
 		{outputs, "Here you go:\n" + comment, "error proposal proposals:1 cannot be read as JSON"},
-		{outputs, "[\n" + comment + "]", "error proposal proposals:1 is one JSON value over several lines"},
-		{outputs, "[]", "error proposal proposals:1 is not an object with a type"},
+		{outputs, "[\n" + comment + ",\n{}]", "error proposal proposals:4 is not an object with a type"},
+		{outputs, "[\n" + comment + comment + "]", "error proposal proposals:3 cannot be read as JSON"},
+		{outputs, "[[]]", "error proposal proposals:1 is not an object with a type"},
+		{"", `{"type":"add_labels","labels":["a"]}`, "error proposal proposals:1 the policy does not allow add_labels"},
+		{"labels: {allowed: a}", `{"type":"remove_labels","labels":["a"]}`, "error proposal proposals:1 the policy does not allow remove_labels"},
+		{outputs, `{"type":"add_labels","labels":["triage"]}`, `notice proposal proposals:1 the label "triage" is left out`},
+		{outputs, `{"type":"remove_labels","labels":["docs"]}`, `notice proposal proposals:1 the label "docs" is left out`},
+		{outputs, `{"type":"add_labels","labels":"area/1,area/2,area/3"}`, "error proposal proposals:1 this is add_labels number 3, and the policy allows 2"},
+		{"labels: {allowed: a, removable: a}", `[{"type":"add_labels","labels":"a"},{"type":"remove_labels","labels":"A"}]`, `error proposal proposals:1 the label "A" is both`},
+		{"review:", `{"type":"reply_to_pull_request_review_comment","comment_id":1,"body":"a"}`, "error proposal proposals:1 the policy does not allow reply"},
+		{"review:", `{"type":"resolve_pull_request_review_thread","thread_id":"a"}`, "error proposal proposals:1 the policy does not allow resolve"},
+		{outputs, `{"type":"resolve_pull_request_review_thread","thread_id":"a b"}`, `error proposal proposals:1 "a b" is not the ID`},
+		{outputs, `{"type":"reply_to_pull_request_review_comment","comment_id":"r1","body":"a"}`, "error proposal proposals:1 the comment_id of"},
+		{outputs, strings.Repeat(`{"type":"submit_pull_request_review"}`+"\n", 2), "error proposal proposals:2 a run takes one"},
+		{outputs, `{"type":"add_comment","body":"` + strings.Repeat("word ", 13_000) + `"}`, "notice proposal proposals:1 the text is cut to 60000"},
 		{outputs, `{"type":"add_comment","body":" "}`, "error proposal proposals:1 add_comment has no body"},
 		{outputs, `{"type":"add_comment","body":["a"]}`, "error proposal proposals:1 the body of add_comment is not text"},
 		{outputs, `{"type":"create_issue","body":"a"}`, "error proposal proposals:1 create_issue has no title"},
@@ -110,6 +139,29 @@ func TestAFloodOfNoticesHidesNoRefusal(t *testing.T) {
 		_, findings := run{proposals: strings.Repeat(`{"type":"noop","x":1}`+"\n", 500) + last}.audit(t)
 		if !report.Refuses(findings) || len(findings) > 101 {
 			t.Errorf("%d findings, refused: %v", len(findings), report.Refuses(findings))
+		}
+	}
+}
+
+func TestAReviewNeverApproves(t *testing.T) {
+	for _, c := range [][2]string{{outputs, "APPROVE"}, {"review:", "REQUEST_CHANGES"}} {
+		plan, findings := run{policy: c[0], proposals: `{"type":"submit_pull_request_review","body":"a","event":"` + c[1] + `"}`}.audit(t)
+		expect(t, findings, "notice proposal proposals:1 the review is a COMMENT")
+		equal(t, proposal.Of[proposal.ReviewSummary](plan), []proposal.ReviewSummary{{Body: "a"}})
+	}
+}
+
+func TestAProposedCommitMessagePassesThroughTheTemplates(t *testing.T) {
+	for settings, want := range map[string]string{
+		``:                                   "mine",
+		`commit-message: "data: {{.title}}"`: "data: mine",
+		`commit-message: "Fixed"`:            "Fixed",
+		`title: "chore: {{.title}}"`:         "chore: mine",
+	} {
+		for _, followUp := range []bool{false, true} {
+			r := run{policy: "follow-up:\npull-request: {" + settings + "}", title: "a", followUp: followUp}
+			r.proposals = `{"type":"push_to_pull_request_branch","message":"mine"}`
+			equal(t, r.plan(t).CommitMessage, want)
 		}
 	}
 }

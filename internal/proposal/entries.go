@@ -1,0 +1,116 @@
+package proposal
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode returns the text of an agent's file, or "" if it is blank.
+func Decode(file []byte) string {
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(file)) // bad input gives U+FFFD, not an error
+	return firstText(text)
+}
+
+// readEntries reads the proposals: JSON objects one after another, or one array of them.
+func (c *checker) readEntries(text string) []Entry {
+	const form = `write each proposal as one JSON object on one line, like {"type":"noop","message":"nothing to do"}`
+	file := c.proposalsPlace()
+	if !c.fits(file, text) {
+		return nil
+	}
+	c.findSecrets(file, text)
+	var entries []Entry
+	for i, part := range splitValues(unfence(text)) {
+		at := file.onLine(part.line)
+		if i == MaxProposals {
+			c.refuse(at, "have the agent propose less", "has more than %d proposals", MaxProposals)
+			break
+		}
+		value, ok := c.readJSON(at, part.text, form)
+		fields, _ := value.(map[string]any)
+		kind := strings.ToLower(strings.ReplaceAll(strings.TrimSpace(firstText(fields["type"])), "-", "_"))
+		delete(fields, "type")
+		if kind != "" {
+			entries = append(entries, Entry{c, kind, at, fields})
+		} else if ok {
+			c.refuse(at, form, "is not an object with a type")
+		}
+	}
+	return entries
+}
+
+var openingFence = regexp.MustCompile("^(`{3,}|~{3,}) *\\w* *\r?$")
+
+// unfence takes away a Markdown fence around a whole text. Each line keeps its number.
+func unfence(text string) string {
+	trimmed := strings.TrimSpace(text)
+	first, rest, _ := strings.Cut(trimmed, "\n")
+	fence := openingFence.FindStringSubmatch(first)
+	if fence == nil || !strings.HasSuffix(rest, fence[1]) {
+		return text
+	}
+	leading := text[:strings.Index(text, first)]
+	return leading + "\n" + strings.TrimSuffix(rest, fence[1])
+}
+
+// jsonPart is the text of what should be one JSON value, and the line on which it starts.
+type jsonPart struct {
+	line int
+	text string
+}
+
+// splitValues returns at most one part more than [MaxProposals].
+func splitValues(text string) []jsonPart {
+	// Files that were joined have a byte order mark each.
+	text = strings.TrimPrefix(strings.ReplaceAll(text, "\n\ufeff", "\n"), "\ufeff")
+	isArray := strings.HasPrefix(strings.TrimSpace(text), "[")
+	switch isOneValue := jsontext.Value(text).IsValid(); {
+	case isArray && isOneValue:
+		return splitArray(text)
+	case isArray || isOneValue:
+		start := len(text) - len(strings.TrimLeft(text, " \t\r\n"))
+		return []jsonPart{{1 + strings.Count(text[:start], "\n"), text[start:]}}
+	}
+	return splitObjects(text)
+}
+
+func splitArray(text string) []jsonPart {
+	var parts []jsonPart
+	line, counted := 1, 0
+	array := jsontext.NewDecoder(strings.NewReader(text))
+	_, err := array.ReadToken()
+	for err == nil && array.PeekKind() != ']' && len(parts) <= MaxProposals {
+		var element jsontext.Value
+		element, err = array.ReadValue()
+		start := int(array.InputOffset()) - len(element)
+		line, counted = line+strings.Count(text[counted:start], "\n"), start
+		parts = append(parts, jsonPart{line, string(element)})
+	}
+	return parts
+}
+
+// splitObjects starts a part at each line that opens an object, so that a
+// broken one does not hide the faults of those after it.
+func splitObjects(text string) []jsonPart {
+	var parts []jsonPart
+	number, start, offset := 0, 0, 0
+	for line := range strings.Lines(text) {
+		number++
+		trimmed := strings.TrimSpace(line)
+		if strings.HasPrefix(trimmed, "{") || trimmed != "" && parts == nil {
+			if len(parts) > MaxProposals {
+				break
+			}
+			parts, start = append(parts, jsonPart{line: number}), offset
+		}
+		offset += len(line)
+		if trimmed != "" {
+			parts[len(parts)-1].text = strings.TrimSpace(text[start:offset])
+		}
+	}
+	return parts
+}
