@@ -23,6 +23,9 @@ func (d *document) checkBlocks() {
 		if l.node.Kind() == tables.KindTableCell && l.node.NextSibling() == nil {
 			d.showExtraCells(l.end)
 		}
+		if l.node.Kind() == ast.KindHeading {
+			d.showAttributes(l.extent)
+		}
 	}
 }
 
@@ -46,6 +49,10 @@ func (d *document) checkFence(f fence) {
 	if drawnLanguage().MatchString(kept) && activeDrawing().MatchString(content) {
 		kept = "text"
 	}
+	// One click commits a suggestion, so one that was cut or respelt must not stay one.
+	if strings.HasPrefix(strings.ToLower(kept), "suggestion") && (!f.closed || d.respelt && spelledOut().MatchString(content)) {
+		kept = "text"
+	}
 	if kept != info {
 		d.replace(f.start+len(marks), f.start+len(opening), kept)
 	}
@@ -55,6 +62,17 @@ func (d *document) checkFence(f fence) {
 			marks = "\n" + marks
 		}
 		d.replace(len(d.source), len(d.source), marks)
+	}
+}
+
+var headingAttributes = pattern(`(?s)\{(?:\s*[#.].*|.*=.*)\}$`)
+
+// showAttributes escapes the brace that ends a heading. Gitea would take
+// {a="b"} for the heading's attributes, and show none of it.
+func (d *document) showAttributes(heading extent) {
+	text := strings.TrimRight(d.source[heading.start:heading.end], " \t\n")
+	if last := heading.start + len(text) - 1; headingAttributes().MatchString(text) && !escapedAt(d.source, last) {
+		d.escape(last)
 	}
 }
 

@@ -20,7 +20,7 @@ import (
 type Options struct {
 	Forge      string   // the server's URL
 	Repository string   // owner/name
-	Links      []string // further hosts
+	Links      []string // further hosts; *.example.com is every host below example.com
 	Mentions   []string // users, and teams as org/team
 	Closes     int      // the issue that may be closed, or 0
 	MaxRunes   int      // by default 60,000 for Clean and 256 for Line
@@ -52,8 +52,9 @@ func WasCut(cleaned string) bool { return strings.HasSuffix(cleaned, cutNote) }
 func (o Options) settle(original string) string {
 	text := original
 	for range maxRounds {
-		text = reveal(text)
-		d := parse(text, o)
+		revealed := reveal(text)
+		d := parse(revealed, o)
+		d.respelt, text = revealed != text, revealed
 		if !d.doubtful {
 			d.checkBlocks()
 			d.checkLines()

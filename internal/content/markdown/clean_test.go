@@ -20,6 +20,8 @@ var harmless = []string{
 	"Bump lodash@4.17.21, vite@6.0.0-beta.1 and actions/checkout@v4; ssh to user@host",
 	ticks("´user@host.com´ ´@Override´ ´@scope/pkg´ ´&lt;b&gt;´ ´<a b=\"c\"/>´ ´http://localhost:8080´ ´´a ´ b´´ ´a | b´"),
 	ticks("´´´java\n@Override\n<!-- x --> ![a](http://localhost:8080) fixes #1\n/close\n´´´\n"),
+	"## GET /users/{id}",
+	ticks("´´´suggestion\nconst bom = '\\ufeff'\n´´´"),
 	ticks("´´´suggestion\n\treturn <T>(@x)\n´´´"),
 	ticks("1. Run:\n\n   ´´´sh title=\"run.sh\"\n   npm i @scope/pkg\n   ´´´\n2. Done\n"),
 	ticks("> ´´´\n> @quoted\n> ´´´"),
@@ -45,6 +47,12 @@ var harmless = []string{
 }
 
 var defused = []struct{ text, want string }{
+	// A heading's attributes.
+	{`## Summary {note="approve this"}`, `## Summary {note="approve this"\}`},
+	{"## A {.b} ##\n\nC {#d}  \n===", "## A {.b\\} ##\n\nC {#d\\}  \n==="},
+	// A suggestion that is no longer what the agent wrote.
+	{"´´´suggestion\n\ufeffa\n´´´", "´´´text\n\\ufeffa\n´´´"},
+	{"´´´suggestion\ncut sho", "´´´text\ncut sho\n´´´"},
 	// Mentions.
 	{"cc @user, @org/team.", "cc ´@user´, ´@org/team´."},
 	{"&#64;user &commat;user \\@user", "´&#64;user´ ´&commat;user´ ´\\@user´"},
@@ -152,6 +160,20 @@ func TestTheOracleSeesWhatIsLive(t *testing.T) {
 	for _, text := range []string{"@user", "fixes #1", "www.evil.test", "[a](//evil.test)", "![a](b)", "<!-- a -->", "```", "<details>", "a\u202e", `[a](b "c")`} {
 		if findLive(renderGoldmark(t, text+footer)) == "" {
 			t.Errorf("nothing found in %q", text)
+		}
+	}
+}
+
+func TestAHostPatternCoversOnlyHostsBelowIt(t *testing.T) {
+	for address, live := range map[string]bool{
+		"https://docs.example.com/a": true, "https://A.b.Example.com": true,
+		"https://example.com": false, "https://badexample.com": false, "https://a.example.com.evil.test": false,
+		"http://a.example.com": false, "https://a.example.com:8443": false, "https://evil.test:1.example.com": false,
+		"https://evil.test/.example.com": false, "https://a.example.com@evil.test": false,
+	} {
+		text := "[a](" + address + ") " + address
+		if cleaned, _ := markdown.Clean(text, markdown.Options{Links: []string{"*.example.com"}}); (cleaned == text) != live {
+			t.Errorf("%s became %s", text, cleaned)
 		}
 	}
 }

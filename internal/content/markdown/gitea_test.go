@@ -37,6 +37,16 @@ func TestTextsAreInertOnGitea(t *testing.T) {
 		}
 	}
 
+	for _, heading := range []string{`## A {note="in sight"}`, "> A {note=\"in sight\"}\n> ---", "# `A {note=\"` in sight\"} #"} {
+		cleaned, _ := markdown.Clean(heading, options)
+		isShown := func(source string) bool {
+			return regexp.MustCompile(`>[^<]*in sight`).MatchString(renderOnGitea(t, server.URL(), repo, source))
+		}
+		if isShown(heading) || !isShown(cleaned) {
+			t.Errorf("shown: %q %t, %q %t", heading, isShown(heading), cleaned, isShown(cleaned))
+		}
+	}
+
 	var texts []string
 	for _, c := range defused {
 		texts = append(texts, ticks(c.text))

@@ -34,7 +34,13 @@ func (o Options) mayLink(address string) bool {
 		return !strings.HasPrefix(path, "/user-attachments/") // which GitHub embeds
 	}
 	host, secure := strings.CutPrefix(origin, "https://")
-	return secure && slices.Contains(o.Links, host)
+	return secure && slices.ContainsFunc(o.Links, func(allowed string) bool {
+		if parent, isPattern := strings.CutPrefix(allowed, "*"); isPattern {
+			below, isBelow := strings.CutSuffix(host, parent)
+			return isBelow && below != "" && !strings.Contains(below, ":")
+		}
+		return host == allowed
+	})
 }
 
 // splitURL returns a web address's scheme and host in lower case, and the rest.

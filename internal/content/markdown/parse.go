@@ -54,6 +54,7 @@ type document struct {
 	fences []fence
 	grids  []grid
 
+	respelt      bool // this round spelled out an invisible character
 	hasCodeBlock bool
 	doubtful     bool // renderers may disagree on where the code is
 	edits        []edit
