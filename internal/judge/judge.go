@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/internal/change"
+	"github.com/airlock/airlock/internal/content/document"
 	"github.com/airlock/airlock/internal/diffguard"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/proposal"
@@ -49,7 +50,7 @@ type Verdict struct {
 // Run judges a case. Its error means that it could not: a template is bad, or
 // an object of the base cannot be read.
 func Run(c Case) (*Verdict, error) {
-	c.HasChange = c.Change != nil
+	c.HasChange, c.Budget = c.Change != nil, new(document.Budget)
 	plan, onText, err := proposal.Judge(c.Policy, c.Agent, c.Context)
 	if err != nil {
 		return nil, err

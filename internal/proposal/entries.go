@@ -24,6 +24,7 @@ func (c *checker) readEntries(text string) []Entry {
 	}
 	c.findSecrets(file, text)
 	var entries []Entry
+	var lines strings.Builder
 	for i, part := range splitValues(unfence(text)) {
 		at := file.onLine(part.line)
 		if i == MaxProposals {
@@ -36,12 +37,17 @@ func (c *checker) readEntries(text string) []Entry {
 		delete(fields, "type")
 		if kind != "" {
 			entries = append(entries, Entry{c, kind, at, fields})
+			lines.WriteString(lineBreaks.Replace(part.text) + "\n")
 		} else if ok {
 			c.refuse(at, form, "is not an object with a type")
 		}
 	}
+	c.plan.Proposals = lines.String()
 	return entries
 }
+
+// In valid JSON a line break is only ever space between values.
+var lineBreaks = strings.NewReplacer("\r", "", "\n", "")
 
 var openingFence = regexp.MustCompile("^(`{3,}|~{3,}) *\\w* *\r?$")
 

@@ -1,6 +1,7 @@
 package proposal_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -63,7 +64,13 @@ func TestEveryProposalHoweverItIsSaved(t *testing.T) {
 		"nulls":              strings.ReplaceAll(everyProposal, "}\n", `,"repo":null}`+"\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			equal(t, run{policy: outputs + "pull-request: {labels: [bot], allowed-labels: [data]}", proposals: file}.plan(t), want)
+			plan := run{policy: outputs + "pull-request: {labels: [bot], allowed-labels: [data]}", proposals: file}.plan(t)
+			equal(t, strings.Count(plan.Proposals, "\n"), strings.Count(everyProposal, "\n"))
+			for line := range strings.Lines(plan.Proposals) {
+				equal(t, json.Valid([]byte(line)), true)
+			}
+			plan.Proposals = ""
+			equal(t, plan, want)
 		})
 	}
 }

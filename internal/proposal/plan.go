@@ -6,6 +6,7 @@ package proposal
 import (
 	"slices"
 
+	"github.com/airlock/airlock/internal/content/document"
 	"github.com/airlock/airlock/internal/content/secrets"
 )
 
@@ -19,21 +20,23 @@ type AgentOutput struct {
 type Context struct {
 	Forge, Repository string
 	Secrets           *secrets.Register
-	Issue             int  // that the pull request may close, or 0
-	HasChange         bool // files changed
-	FollowUp          bool // the change goes to an open pull request, whose text stays
+	Budget            *document.Budget // for all parsing in the run
+	Issue             int              // that the pull request may close, or 0
+	HasChange         bool             // files changed
+	FollowUp          bool             // the change goes to an open pull request, whose text stays
 	// StillWorking means that the agent checks its own work, and may yet give a title and a result.
 	StillWorking bool
 	// What findings call the two files. By default, result and proposals.
 	ResultName, ProposalsName string
 }
 
-// Plan is what may be posted. All its text is inert, but for Uncut and Result.
+// Plan is what may be posted. All its text is inert, but for Uncut, Result and Proposals.
 type Plan struct {
 	Title, CommitMessage, Body string
 	Labels                     []string // of the pull request, with the policy's own
 	Uncut                      string   // the title and the whole body, for rules to read
 	Result                     string   // the structured result, as JSON
+	Proposals                  string   // the proposals, one JSON object a line
 
 	Posts []Planned
 	Notes []Note

@@ -183,7 +183,7 @@ func TestResults(t *testing.T) {
 		"two values":           {run{result: "{}\n{}"}, []string{"error result result:2 cannot be read as JSON: more follows"}},
 		"a key twice":          {run{result: `{"a":1,"a":2}`}, []string{"error result result:1 cannot be read as JSON: duplicate"}},
 		"deep enough":          {run{result: strings.Repeat("[", 64) + strings.Repeat("]", 64)}, nil},
-		"too deep":             {run{result: strings.Repeat("[", 100_000)}, []string{"error result result:1 cannot be read as JSON: it is nested more than 64"}},
+		"too deep":             {run{result: strings.Repeat("[", 100_000)}, []string{"error result result:1 cannot be read as JSON: it nests more than 64"}},
 		"a vast number":        {run{policy: checked, result: `{"count":1e999999999}`}, []string{"error result result:1 cannot be read as JSON: a number is out of range"}},
 		"too large":            {run{result: strings.Repeat("1", proposal.MaxBytes+1)}, []string{"error result result:0 is larger than 4MiB"}},
 		"a body too large":     {run{body: strings.Repeat("a", proposal.MaxBytes+1)}, []string{"error result pr-body.md:0 is larger than 4MiB"}},
