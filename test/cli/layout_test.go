@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/airlock/airlock/internal/testrig"
@@ -27,5 +29,29 @@ func TestWhatBothCommandsLinkStaysFewPackages(t *testing.T) {
 	must(t, err)
 	if len(entries) > 13 {
 		t.Errorf("internal/ has %d entries; put a package that one command uses below that command", len(entries))
+	}
+}
+
+// What reads hostile content gets bytes and returns findings. It can reach no file and no network.
+func TestTheReadersOfHostileContentArePure(t *testing.T) {
+	t.Parallel()
+	args := []string{"list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`}
+	for _, name := range []string{"judge", "policy", "proposal", "diffguard", "change", "bundle", "content", "report", "handoff/ledger", "forge/marker"} {
+		args = append(args, "./internal/"+name+"/...")
+	}
+	list := exec.Command("go", args...)
+	list.Dir = testrig.Root()
+	out, err := list.Output()
+	must(t, err)
+	wantIn(t, string(out), "/airlock/internal/content/markdown ")
+	for line := range strings.Lines(string(out)) {
+		name, imports, _ := strings.Cut(line, " ")
+		for imported := range strings.FieldsSeq(imports) {
+			root, _, _ := strings.Cut(imported, "/")
+			reachesOut := slices.Contains([]string{"os", "syscall"}, root) || imported == "net" || imported == "net/http"
+			if reachesOut && strings.Contains(name, "/airlock/") {
+				t.Errorf("%s imports %s", name, imported)
+			}
+		}
 	}
 }

@@ -60,6 +60,12 @@ func (w *world) inActions(age time.Duration) *world {
 	return w
 }
 
+// trigger makes the binaries see an event with these members.
+func (w *world) trigger(name, members string) {
+	payload := `{"repository": {"default_branch": "main", "full_name": "` + standin.Repository + `"}, ` + members + "}"
+	w.env = append(w.env, "GITHUB_EVENT_NAME="+name, "GITHUB_EVENT_PATH="+w.scratch(payload))
+}
+
 // scratch writes a file outside the checkout.
 func (w *world) scratch(content string) string {
 	file := filepath.Join(w.t.TempDir(), "file")
