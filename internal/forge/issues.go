@@ -1,12 +1,12 @@
 package forge
 
 import (
-	"cmp"
 	"context"
 	"net/http"
-	"net/url"
 	"slices"
-	"strings"
+	"time"
+
+	"github.com/google/go-github/v62/github"
 )
 
 // Post is text that an account wrote: a comment, a review, or the opening of an issue.
@@ -15,6 +15,10 @@ type Post struct {
 	Author Account `json:"user"`
 	Body   string  `json:"body"`
 	URL    string  `json:"html_url"`
+
+	Created     time.Time `json:"created_at"`
+	Updated     time.Time `json:"updated_at"`         // of a comment, its last edit
+	Association string    `json:"author_association"` // such as MEMBER or NONE; Gitea has none
 }
 
 // Issue is an issue, or what a pull request has in common with one.
@@ -25,25 +29,11 @@ type Issue struct {
 	Title     string    `json:"title"`
 	Labels    []Label   `json:"labels"`
 	Assignees []Account `json:"assignees"`
+	Comments  int       `json:"comments"` // how many it has
 }
 
 // IsOpen reports whether the issue or pull request is open.
 func (i *Issue) IsOpen() bool { return i.State == "open" }
-
-// Label is a label.
-type Label struct {
-	ID   int64  `json:"id"`
-	Name string `json:"name"`
-}
-
-// LacksLabels returns those of the names that are not among the issue's labels.
-func (i *Issue) LacksLabels(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return labelIndex(i.Labels, name) >= 0 })
-}
-
-func labelIndex(labels []Label, name string) int {
-	return slices.IndexFunc(labels, func(l Label) bool { return strings.EqualFold(l.Name, name) })
-}
 
 // LacksAssignees returns those of the logins that are not assigned.
 func (i *Issue) LacksAssignees(logins []string) []string {
@@ -54,16 +44,14 @@ func hasLogin(accounts []Account, login string) bool {
 	return slices.ContainsFunc(accounts, Account{Login: login}.Is)
 }
 
+// Issue reads an issue, or what a pull request has in common with one.
+func (c *Client) Issue(ctx context.Context, number int) (*Issue, error) {
+	return c.dialect.issue(ctx, number)
+}
+
 // IssuesBy lists an account's open issues, and its latest closed ones. Others may be among them.
 func (c *Client) IssuesBy(ctx context.Context, author Account) ([]*Issue, error) {
-	query := url.Values{"creator": {author.Login}, "sort": {"created"}, "direction": {"desc"}}
-	if c.IsGitea() {
-		query = url.Values{"type": {"issues"}}
-		if author.ID > 0 { // the account of Gitea Actions is virtual, and cannot be named
-			query.Set("created_by", author.Login)
-		}
-	}
-	return openAndRecent[*Issue](ctx, c, c.path("/issues"), query, fullPage)
+	return c.dialect.issuesBy(ctx, author)
 }
 
 // NewIssue is an issue to file.
@@ -74,49 +62,30 @@ type NewIssue struct {
 
 // CreateIssue files an issue, without the labels and assignees that the forge will not take.
 func (c *Client) CreateIssue(ctx context.Context, n NewIssue) (*Issue, error) {
-	body := object{"title": n.Title, "body": n.Body}
-	if len(n.Assignees) > 0 {
-		body["assignees"] = n.Assignees
-	}
-	if len(n.Labels) > 0 {
-		var err error
-		if body["labels"], err = c.labelsForNewIssue(ctx, n.Labels); err != nil {
-			return nil, err
-		}
-	}
-	var issue Issue
-	err := c.create(ctx, c.path("/issues"), body, &issue)
+	asked := n
+	issue, err := c.dialect.createIssue(ctx, asked)
 	// A refusal had no effect, so asking for less is safe.
-	for _, extra := range []string{"assignees", "labels"} {
-		if body[extra] != nil && (Status(err) == http.StatusUnprocessableEntity || Status(err) == http.StatusBadRequest) {
-			delete(body, extra)
-			err = c.create(ctx, c.path("/issues"), body, &issue)
-		}
+	if isInvalid(err) && len(asked.Assignees) > 0 {
+		asked.Assignees = nil
+		issue, err = c.dialect.createIssue(ctx, asked)
 	}
-	if err == nil && len(n.Assignees) > 1 && body["assignees"] == nil {
-		_ = c.Assign(ctx, &issue, n.Assignees) // this drops only the bad names, and the issue shows who is missing
+	if isInvalid(err) && len(asked.Labels) > 0 {
+		asked.Labels = nil
+		issue, err = c.dialect.createIssue(ctx, asked)
 	}
-	return &issue, err
+	if err == nil && len(n.Assignees) > 1 && asked.Assignees == nil {
+		_ = c.Assign(ctx, issue, n.Assignees) // this drops only the bad names, and the issue shows who is missing
+	}
+	return issue, err
 }
 
-// labelsForNewIssue gives GitHub names, and Gitea IDs.
-func (c *Client) labelsForNewIssue(ctx context.Context, names []string) (any, error) {
-	if !c.IsGitea() {
-		return names, nil
-	}
-	labels, err := list[Label](ctx, c, c.path("/labels"), nil)
-	ids := []int64{}
-	for _, name := range names {
-		if at := labelIndex(labels, name); at >= 0 {
-			ids = append(ids, labels[at].ID)
-		}
-	}
-	return ids, err
+func isInvalid(err error) bool {
+	return IsRefusal(err) && (Status(err) == http.StatusUnprocessableEntity || Status(err) == http.StatusBadRequest)
 }
 
 // CloseIssue closes an issue.
 func (c *Client) CloseIssue(ctx context.Context, number int) error {
-	return c.close(ctx, c.path("/issues/%d", number), object{"state": "closed"})
+	return c.dialect.closeIssue(ctx, number)
 }
 
 func (c *Client) close(ctx context.Context, path string, fields object) error {
@@ -131,33 +100,45 @@ func (c *Client) close(ctx context.Context, path string, fields object) error {
 	return err
 }
 
-// Comments lists the conversation of an issue or pull request.
+// Comments lists the conversation of an issue or pull request, oldest first.
 func (c *Client) Comments(ctx context.Context, number int) ([]*Post, error) {
-	comments, err := list[*Post](ctx, c, c.path("/issues/%d/comments", number), nil)
-	if c.IsGitea() && Status(err) == http.StatusInternalServerError { // which is its answer for a number that is not in use
-		return nil, cmp.Or(c.get(ctx, c.path("/issues/%d", number), nil), err)
+	comments, err := allPages(func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
+		return c.github.Issues.ListComments(ctx, c.owner, c.name, number, &github.IssueListCommentsOptions{ListOptions: page})
+	})
+	return mapped(comments, commentOf), c.dialect.missingItem(ctx, number, err)
+}
+
+func commentOf(comment *github.IssueComment) *Post {
+	return &Post{
+		ID: comment.GetID(), Author: accountOf(comment.GetUser()), Body: comment.GetBody(), URL: comment.GetHTMLURL(),
+		Created: comment.GetCreatedAt().Time, Updated: comment.GetUpdatedAt().Time, Association: comment.GetAuthorAssociation(),
 	}
-	return comments, err
 }
 
 // CreateComment adds to the conversation of an issue or pull request.
 func (c *Client) CreateComment(ctx context.Context, number int, body string) (*Post, error) {
-	var comment Post
-	return &comment, c.create(ctx, c.path("/issues/%d/comments", number), object{"body": body}, &comment)
+	comment, err := checked(c.github.Issues.CreateComment(ctx, c.owner, c.name, number, &github.IssueComment{Body: &body}))
+	return commentOf(comment), err
 }
 
 // EditComment replaces a comment's text.
 func (c *Client) EditComment(ctx context.Context, id int64, body string) error {
-	if err := c.set(ctx, http.MethodPatch, c.path("/issues/comments/%d", id), object{"body": body}, nil); !says(err, giteaLostEdit) {
-		return err
+	_, err := checked(c.github.Issues.EditComment(repeatable(ctx), c.owner, c.name, id, &github.IssueComment{Body: &body}))
+	if says(err, giteaLostEdit) {
+		return nil // as if the other edit had come a moment later
 	}
-	return nil // as if the other edit had come a moment later
+	return err
 }
 
 // DeleteComment removes a comment, if it is still there.
 func (c *Client) DeleteComment(ctx context.Context, id int64) error {
-	if err := c.set(ctx, http.MethodDelete, c.path("/issues/comments/%d", id), nil, nil); Status(err) != http.StatusNotFound {
-		return err
+	return unlessGone(failure(c.github.Issues.DeleteComment(repeatable(ctx), c.owner, c.name, id)))
+}
+
+// unlessGone is the error of a removal, for which a thing that is not there is no failure.
+func unlessGone(err error) error {
+	if Status(err) == http.StatusNotFound {
+		return nil
 	}
-	return nil
+	return err
 }

@@ -2,6 +2,7 @@ package standin
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +33,7 @@ func (s *Server) comment(note *comment) fields {
 	page := fmt.Sprintf("%s#issuecomment-%d", s.itemPage(note.on), note.ID)
 	return identity(note.ID, s.repoURL("/issues/comments/%d", note.ID), page).with(fields{
 		"body": note.Body, "user": s.user(note.Author), "issue_url": s.repoURL("/issues/%d", note.on.Number),
-		"created_at": stamp(note.created), "updated_at": stamp(note.updated), "author_association": "NONE",
+		"created_at": stamp(note.created), "updated_at": stamp(note.updated), "author_association": s.association(note.Author),
 	})
 }
 
@@ -78,4 +79,10 @@ func (s *Server) editComment(c *call, note *comment) reply {
 func (s *Server) deleteComment(_ *call, note *comment) reply {
 	note.on.comments = slices.DeleteFunc(note.on.comments, func(other *comment) bool { return other == note })
 	return noContent()
+}
+
+// EditComment replaces a comment's text as the person.
+func (s *Server) EditComment(id int64, body string) {
+	s.t.Helper()
+	s.act(http.MethodPatch, fmt.Sprintf("/issues/comments/%d", id), fields{"body": body})
 }

@@ -25,6 +25,7 @@ type item struct {
 	created, updated, closed time.Time
 	closedBy                 string
 	comments                 []*comment
+	labelEvents              []labelEvent
 
 	isPull  bool
 	owner   string // of the repository that the head branch is in
@@ -88,7 +89,7 @@ func (s *Server) itemPage(it *item) string {
 func (s *Server) itemFields(it *item, address string) fields {
 	shown := identity(it.id, address, s.itemPage(it)).with(fields{
 		"number": it.Number, "state": it.State, "title": it.Title, "body": nullIfEmpty(it.Body), "user": s.user(it.Author),
-		"labels": each(it.Labels, s.label), "assignees": each(it.Assignees, s.user), "locked": false, "author_association": "NONE",
+		"labels": each(it.Labels, s.label), "assignees": each(it.Assignees, s.user), "locked": false, "author_association": s.association(it.Author),
 		"created_at": stamp(it.created), "updated_at": stamp(it.updated), "closed_at": stamp(it.closed),
 	}).fill(nil, "assignee milestone")
 	if it.Milestone != "" {
@@ -184,7 +185,8 @@ func (s *Server) edit(it *item, in itemEdit, by Role) (refusal reply, refused bo
 		return invalid("PullRequest", "state cannot be changed. "+s.whyNotReopen(it)), true
 	}
 	it.Title, it.Body, it.updated = title, body, time.Now()
-	it.Labels, it.Assignees = union(nil, valueOr(in.Labels, it.Labels)), union(nil, valueOr(in.Assignees, it.Assignees))
+	it.Assignees = union(nil, valueOr(in.Assignees, it.Assignees))
+	s.setLabels(it, valueOr(in.Labels, it.Labels), by)
 	if in.Milestone != nil {
 		it.Milestone = s.settings.Milestones[*in.Milestone-1]
 	}
@@ -234,24 +236,6 @@ func (it *item) lags() bool {
 
 func unresolvedNode(it *item) reply {
 	return invalid("PullRequest", fmt.Sprintf("Could not resolve to a node with the global id of 'node_%d'.", it.id))
-}
-
-func (s *Server) addLabels(c *call, it *item) reply {
-	var in struct{ Labels []string }
-	if c.decode(&in.Labels) {
-		// The API's description allows a bare list in words, but not in its schema.
-		c.body = fmt.Appendf(nil, `{"labels":%s}`, c.body)
-	}
-	switch {
-	case !c.decode(&in):
-		return badJSON()
-	case it.lags():
-		return unresolvedNode(it)
-	case len(in.Labels) == 0:
-		return invalidField("Label", "labels", "missing_field")
-	}
-	it.Labels, it.updated = union(it.Labels, in.Labels), time.Now()
-	return ok(each(it.Labels, s.label))
 }
 
 // addAssignees drops outsiders, and all past the tenth, without a word.

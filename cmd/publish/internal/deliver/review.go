@@ -62,17 +62,17 @@ func (d *delivery) newReview(head plumbing.Hash, diff []*forge.DiffFile) post {
 
 	return post{mark: m, number: d.Subject, create: func(ctx context.Context) (*forge.Issue, error) {
 		inline, outside := anchor(comments, diff)
-		review, err := d.forge.CreateReview(ctx, d.Subject, head, m.under(listOutside(outside), d.byline()), inline)
+		review, err := d.forge.CreateReview(ctx, d.Subject, forge.NewReview{Commit: head, Body: m.under(listOutside(outside), d.byline()), Inline: inline})
 		if len(inline) > 0 && forge.IsRefusal(err) && forge.Status(err) == http.StatusUnprocessableEntity {
 			// The diff moved since it was read, and one stale anchor fails the whole review.
 			outside = comments
-			review, err = d.forge.CreateReview(ctx, d.Subject, head, m.under(listOutside(outside), d.byline()), nil)
+			review, err = d.forge.CreateReview(ctx, d.Subject, forge.NewReview{Commit: head, Body: m.under(listOutside(outside), d.byline())})
 		}
 		if err == nil && len(outside) > 0 {
 			d.warn("tell the agent to comment on lines that the diff shows",
 				"review comments outside the diff are listed in the review's body: %d of %d", len(outside), len(comments))
 		}
-		return on(d.Subject, review)[0], err
+		return on(d.Subject, &review)[0], err
 	}}
 }
 
