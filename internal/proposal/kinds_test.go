@@ -2,6 +2,7 @@ package proposal_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
+	"github.com/airlock/airlock/internal/testrig/golden"
 )
 
 const everyProposal = `{"type":"create_pull_request","title":"New prices","body":"By @user","labels":["data"]}
@@ -169,6 +171,41 @@ func TestAProposedCommitMessagePassesThroughTheTemplates(t *testing.T) {
 			r := run{policy: "follow-up:\npull-request: {" + settings + "}", title: "a", followUp: followUp}
 			r.proposals = `{"type":"push_to_pull_request_branch","message":"mine"}`
 			equal(t, r.plan(t).CommitMessage, want)
+		}
+	}
+}
+
+func TestTheManualListsEveryKind(t *testing.T) {
+	var table strings.Builder
+	table.WriteString("| `type` | Fields (required in bold) | Needs, for example | Capped by |\n|---|---|---|---|\n")
+	code := func(text string) string { return strings.TrimPrefix("`"+text+"`", "``") }
+	for _, kind := range proposal.Kinds {
+		var fields []string
+		for _, field := range kind.Fields {
+			if field.Required {
+				field.Name = "**" + field.Name + "**"
+			}
+			fields = append(fields, field.Name)
+		}
+		limit := code(kind.Cap)
+		if kind.Single(load(t, outputs)) {
+			limit = "one a run"
+		}
+		fmt.Fprintf(&table, "| `%s` | %s | %s | %s |\n", kind.Type, strings.Join(fields, ", "), code(kind.Enable), limit)
+	}
+	golden.Section(t, "../../docs/agent-output.md", "kinds", table.String())
+}
+
+func TestEachKindIsAllowedByWhatItsRowSays(t *testing.T) {
+	for _, kind := range proposal.Kinds {
+		if kind.Grant(load(t, kind.Enable)).Max == 0 || kind.Enable != "" && kind.Grant(load(t, "")).Max != 0 {
+			t.Errorf("%s does not follow from %q", kind.Type, kind.Enable)
+		}
+		if kind.Output == "" {
+			continue
+		}
+		if approved := strings.Replace(kind.Enable, "{", "{approval: required, ", 1); !kind.Grant(load(t, approved)).Approval {
+			t.Errorf("%s ignores %q", kind.Type, approved)
 		}
 	}
 }

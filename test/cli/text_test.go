@@ -44,7 +44,7 @@ func TestALongBodyIsJudgedBeforeItIsCut(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, docsPolicy+"self-improvement: [.github/workflows/agent.yml]", gitrepo.Files{".github/workflows/agent.yml": agentWorkflow}).edit()
 	w.Write(gitrepo.Files{".github/workflows/agent.yml": strings.Replace(agentWorkflow, "Tidy up", "Tidy up well", 1)})
-	w.env = append(w.env, w.forge.EnvAs(standin.App)...)
+	w.env = append(w.env, w.forge.EnvAs(standin.Person)...)
 	long := strings.Repeat("Many words here.\n", 3500)
 	w.audit("--body-file", w.scratch(long)).Want(1, "does not name")
 	w.audit("--body-file", w.scratch(long+".github/workflows/agent.yml")).Want(0, "the text is cut to 50000")
