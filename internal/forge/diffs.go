@@ -116,8 +116,7 @@ func (c *Client) MergeBase(ctx context.Context, pull *Pull) (plumbing.Hash, erro
 		MergeBase named `json:"merge_base_commit"`
 	}
 	if !c.IsGitea() {
-		// Only the first page carries the files.
-		if err := c.get(ctx, c.path("/compare/%s...%s?per_page=1&page=2", pull.Base.id(), pull.Head.id()), &reply); err != nil {
+		if err := c.get(ctx, c.path("/compare/%s...%s?per_page=1", pull.Base.id(), pull.Head.id()), &reply); err != nil {
 			return plumbing.ZeroHash, err
 		}
 	}

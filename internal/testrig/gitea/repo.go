@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
 	"github.com/airlock/airlock/internal/testrig/testforge"
@@ -37,6 +36,7 @@ func (s *Server) NewRepo(t gitrepo.T) *Repo {
 	for _, login := range []string{Bot, Reviewer} {
 		r.Call(http.MethodPut, "/collaborators/"+login, fields{"permission": "write"}, nil)
 	}
+	r.Call(http.MethodPut, "/collaborators/"+testforge.Reader, fields{"permission": "read"}, nil)
 	return r
 }
 
@@ -211,17 +211,4 @@ func (r *Repo) Comment(number int, body string) {
 func (r *Repo) CloseItem(number int) {
 	r.t.Helper()
 	r.Call(http.MethodPatch, fmt.Sprintf("/issues/%d", number), fields{"state": "closed"}, nil)
-}
-
-// Merge merges a pull request as the person, with a merge commit. Its branch stays.
-func (r *Repo) Merge(number int) {
-	r.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
-		// Gitea works out in the background whether a pull request can be merged.
-		err := r.try(http.MethodPost, fmt.Sprintf("/pulls/%d/merge", number), fields{"Do": "merge"}, nil)
-		if err == nil || !strings.Contains(err.Error(), "try again later") || time.Now().After(deadline) {
-			r.check(err)
-			return
-		}
-	}
 }

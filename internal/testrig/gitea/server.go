@@ -14,6 +14,7 @@ package gitea
 import (
 	"bytes"
 	"crypto/rand"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -35,7 +36,7 @@ import (
 // The accounts beside [testforge.Person]. Both can write to every repository.
 const (
 	Bot      = "bot" // owns the token in [Repo.Env]
-	Reviewer = "reviewer"
+	Reviewer = testforge.Writer
 )
 
 // patience bounds each wait for Gitea, and is generous for a busy machine.
@@ -53,8 +54,9 @@ type Server struct {
 	process      *os.Process
 	exited       chan struct{}
 
-	password string
-	tokens   map[string]string // by login
+	password      string
+	tokens        map[string]string // by login
+	readOnlyToken string
 }
 
 // Stop ends the process, if there is one, and removes its files.
@@ -92,8 +94,10 @@ ENABLED = false
 DISABLE_GRAVATAR = true
 [cron.update_checker]
 ENABLED = false
+[repository]
+DEFAULT_REPO_UNITS = repo.code,repo.issues,repo.pulls
 [actions]
-ENABLED = false
+ENABLED = true
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [queue.push_update]
@@ -118,7 +122,12 @@ func (s *Server) start() error {
 	if err := s.serve(); err != nil {
 		return err
 	}
-	return errors.Join(s.addToken(testforge.Person), s.addUser(Bot), s.addUser(Reviewer))
+	err := errors.Join(s.addToken(testforge.Person), s.addUser(Bot), s.addUser(Reviewer), s.addUser(testforge.Reader), s.addUser(testforge.Outsider))
+	if err != nil {
+		return err
+	}
+	s.readOnlyToken, err = s.newToken(Bot, "read:repository", "read:issue", "read:user")
+	return err
 }
 
 // install fills a folder that Gitea's account owns. The program is copied there
@@ -197,31 +206,40 @@ func (s *Server) addUser(login string) error {
 	return s.addToken(login)
 }
 
-func (s *Server) addToken(login string) error {
-	var token struct{ SHA1 string }
-	err := s.call(login, http.MethodPost, "/users/"+login+"/tokens", fields{"name": "test", "scopes": []string{"all"}}, &token)
-	s.tokens[login] = token.SHA1
+func (s *Server) addToken(login string) (err error) {
+	s.tokens[login], err = s.newToken(login, "all")
 	return err
+}
+
+func (s *Server) newToken(login string, scopes ...string) (string, error) {
+	var token struct{ SHA1 string }
+	header := http.Header{"Authorization": {"Basic " + base64.StdEncoding.EncodeToString([]byte(login+":"+s.password))}}
+	err := s.send(header, http.MethodPost, "/api/v1/users/"+login+"/tokens", fields{"name": rand.Text(), "scopes": scopes}, &token)
+	return token.SHA1, err
 }
 
 type fields = map[string]any
 
-// call sends an API request as login: with its token once it has one, and else with its password.
+// call sends an API request with the token of login, if that is not "".
 func (s *Server) call(login, method, path string, in, out any) error {
+	header := http.Header{}
+	if login != "" {
+		header.Set("Authorization", "token "+s.tokens[login])
+	}
+	return s.send(header, method, "/api/v1"+path, in, out)
+}
+
+func (s *Server) send(header http.Header, method, path string, in, out any) error {
 	body, err := json.Marshal(in)
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequest(method, s.URL()+"/api/v1"+path, bytes.NewReader(body))
+	request, err := http.NewRequest(method, s.URL()+path, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
+	request.Header = header
 	request.Header.Set("Content-Type", "application/json")
-	if token := s.tokens[login]; token != "" {
-		request.Header.Set("Authorization", "token "+token)
-	} else if login != "" {
-		request.SetBasicAuth(login, s.password)
-	}
 	response, err := (&http.Client{Timeout: patience}).Do(request)
 	if err != nil {
 		return err

@@ -17,10 +17,13 @@ type Role int
 const (
 	Anonymous Role = iota // no token
 	Stranger              // a token that the server does not know
+	Outsider              // the personal token of an account that is no collaborator
+	Reader                // that of a collaborator who may only read
 	ReadOnly              // GITHUB_TOKEN with read permissions, as on a fork's pull request
 	Actions               // GITHUB_TOKEN with write permissions
 	App                   // an App's installation token
 	PAT                   // a collaborator's personal access token
+	Writer                // another collaborator's
 	Person                // the administrator's personal access token, which gets past every push rule
 )
 
@@ -29,6 +32,7 @@ func (r Role) Login() string {
 	return map[Role]string{
 		ReadOnly: "github-actions[bot]", Actions: "github-actions[bot]", App: "publisher[bot]",
 		PAT: "machine-user", Person: testforge.Person,
+		Writer: testforge.Writer, Reader: testforge.Reader, Outsider: testforge.Outsider,
 	}[r]
 }
 
@@ -38,6 +42,43 @@ func isBot(login string) bool { return strings.HasSuffix(login, "[bot]") }
 
 // Token returns the role's token, which has the shape of a real one.
 func (s *Server) Token(role Role) string { return s.tokens[role] }
+
+// ReadOnlyToken is the [ReadOnly] token.
+func (s *Server) ReadOnlyToken() string { return s.Token(ReadOnly) }
+
+// TokenOf returns a person's token.
+func (s *Server) TokenOf(login string) string {
+	s.t.Helper()
+	return s.Token(s.roleNamed(login))
+}
+
+func (s *Server) roleNamed(login string) Role {
+	s.t.Helper()
+	for _, role := range []Role{Outsider, Reader, PAT, Writer, Person} {
+		if role.Login() == login {
+			return role
+		}
+	}
+	s.t.Fatalf("%s has no personal token", login)
+	return Anonymous
+}
+
+// getPermission knows every login but those that begin with "no-such".
+func (s *Server) getPermission(c *call) reply {
+	login := c.params["username"]
+	level := "none"
+	switch {
+	case strings.HasPrefix(login, "no-such"):
+		return refuse(http.StatusNotFound, login+" is not a user")
+	case strings.EqualFold(login, testforge.Person):
+		level = "admin"
+	case !s.isOutsider(login):
+		level = "write"
+	case strings.EqualFold(login, testforge.Reader), s.settings.Visibility == "public":
+		level = "read"
+	}
+	return ok(fields{"permission": level, "role_name": level, "user": s.user(login).with(fields{"role_name": level})})
+}
 
 func newTokens() map[Role]string {
 	tokens := map[Role]string{}

@@ -94,6 +94,9 @@ func (s *Server) createCommit(c *call) reply {
 		}
 		commit.ParentHashes = append(commit.ParentHashes, plumbing.NewHash(parent))
 	}
+	if s.settings.AlterCommit != nil {
+		s.settings.AlterCommit(&commit)
+	}
 	signs := c.role.isBot() && in.Author == nil && in.Committer == nil && in.Signature == ""
 	if signs {
 		commit.Committer = person{Name: "GitHub", Email: "noreply@github.com"}.signature()

@@ -32,7 +32,12 @@ func (s *Server) Call(role Role, method, path string, body any) (int, []byte) {
 // act is Call as the person. It must succeed, and returns the number in the reply.
 func (s *Server) act(method, path string, body fields) int {
 	s.t.Helper()
-	status, answer := s.Call(Person, method, path, body)
+	return s.actAs(Person, method, path, body)
+}
+
+func (s *Server) actAs(role Role, method, path string, body fields) int {
+	s.t.Helper()
+	status, answer := s.Call(role, method, path, body)
 	if status >= http.StatusMultipleChoices {
 		s.t.Fatalf("%s %s: %d %s", method, path, status, answer)
 	}
@@ -77,6 +82,49 @@ func (s *Server) Comment(number int, body string) {
 func (s *Server) CloseItem(number int) {
 	s.t.Helper()
 	s.act(http.MethodPatch, fmt.Sprintf("/issues/%d", number), fields{"state": "closed"})
+}
+
+// Reopen reopens an issue or a pull request as the person.
+func (s *Server) Reopen(number int) {
+	s.t.Helper()
+	s.act(http.MethodPatch, fmt.Sprintf("/issues/%d", number), fields{"state": "open"})
+}
+
+// EditPull replaces a pull request's title and body as the person.
+func (s *Server) EditPull(number int, title, body string) {
+	s.t.Helper()
+	s.act(http.MethodPatch, fmt.Sprintf("/pulls/%d", number), fields{"title": title, "body": body})
+}
+
+// CommentAs comments as a person. For the outsider, it first makes the repository public.
+func (s *Server) CommentAs(login string, number int, body string) {
+	s.t.Helper()
+	if login == testforge.Outsider {
+		s.makePublic()
+	}
+	s.actAs(s.roleNamed(login), http.MethodPost, fmt.Sprintf("/issues/%d/comments", number), fields{"body": body})
+}
+
+func (s *Server) makePublic() {
+	s.Configure(func(settings *Settings) { settings.Visibility = "public" })
+}
+
+// OpenPullFromFork makes the repository public, and opens a pull request from the outsider's fork.
+func (s *Server) OpenPullFromFork(branch, commit string) int {
+	s.makePublic()
+	return s.OpenForkPull(testforge.Outsider, branch, commit)
+}
+
+// ScheduleMerge turns auto-merge on as the person.
+func (s *Server) ScheduleMerge(number int) {
+	s.t.Helper()
+	s.inspect(number, func(*item) { s.autoMerges[number] = true })
+}
+
+// CancelMerge turns it off.
+func (s *Server) CancelMerge(number int) {
+	s.t.Helper()
+	s.inspect(number, func(*item) { delete(s.autoMerges, number) })
 }
 
 // Merge merges a pull request as the person, with a merge commit. Its branch stays.

@@ -80,6 +80,13 @@ func (it *item) mergedAt() any {
 	return stamp(it.closed)
 }
 
+func (s *Server) autoMerge(it *item) any {
+	if !s.autoMerges[it.Number] {
+		return nil
+	}
+	return fields{"enabled_by": s.user(Person.Login()), "merge_method": "merge", "commit_title": it.Title, "commit_message": ""}
+}
+
 // listedPull is a pull request as lists show it: with merged_at, but without merged.
 func (s *Server) listedPull(it *item) fields {
 	address := s.repoURL("/pulls/%d", it.Number)
@@ -88,10 +95,10 @@ func (s *Server) listedPull(it *item) fields {
 	}
 	return s.itemFields(it, address).with(fields{
 		"head": side(it.owner, it.Head, it.HeadSHA), "base": side(Owner, it.Base, it.baseSHA),
-		"draft": it.Draft, "merged_at": it.mergedAt(),
+		"draft": it.Draft, "merged_at": it.mergedAt(), "auto_merge": s.autoMerge(it),
 		"requested_reviewers": each(it.Reviewers, s.user), "requested_teams": each(it.TeamReviewers, s.team),
 		"_links": fields{}.fill(fields{"href": address}, "self html issue comments review_comments review_comment commits statuses"),
-	}).links(address, "diff patch issue commits review_comments review_comment comments statuses").fill(nil, "merge_commit_sha auto_merge")
+	}).links(address, "diff patch issue commits review_comments review_comment comments statuses").fill(nil, "merge_commit_sha")
 }
 
 // pull is one pull request in full, with the totals of files.

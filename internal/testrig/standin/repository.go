@@ -173,6 +173,9 @@ func (s *Server) compareCommits(c *call) reply {
 	listed, header := ahead[max(len(ahead)-maxListedCommits, 0):], http.Header{}
 	if c.query("page") != "" || c.query("per_page") != "" {
 		listed, header = page(s, c, ahead)
+		if len(listed) == 0 && cmp.Or(c.query("page"), "1") != "1" {
+			return notFound()
+		}
 	}
 	body := fields{
 		"url": s.repoURL("/compare/%s...%s", base.Hash, head.Hash), "status": status,

@@ -30,6 +30,7 @@ var routes = sync.OnceValue(func() []route {
 
 		newRoute("GET ~", (*Server).getRepository),
 		newRoute("GET ~/contents/{path}", (*Server).getContents),
+		newRoute("GET ~/collaborators/{username}/permission", (*Server).getPermission),
 		newRoute("GET ~/branches", (*Server).listBranches),
 		newRoute("GET ~/branches/{branch}/protection", paid(forAdmin((*Server).getProtection))),
 		newRoute("GET ~/branches/{branch}", (*Server).getBranch),
@@ -136,15 +137,21 @@ func (s *Server) dispatch(c *call) reply {
 	case version != "" && version != "2022-11-28" && version != "2026-03-10":
 		return refuse(http.StatusBadRequest, "Bad Request: the API version is not supported")
 	case onRepository && !strings.EqualFold(c.params["owner"]+"/"+c.params["repo"], Repository),
-		onRepository && c.role == Anonymous && s.settings.Visibility != "public":
+		onRepository && (c.role == Anonymous || c.role == Outsider) && s.settings.Visibility != "public":
 		return notFound()
 	case c.role == Anonymous && (!onRepository || c.Method != http.MethodGet):
 		return refuse(http.StatusUnauthorized, "Requires authentication")
-	case onRepository && c.Method != http.MethodGet && !c.role.canWrite():
+	case onRepository && c.Method != http.MethodGet && !c.role.canWrite() && !c.isPersonsPost():
 		return notAccessible(c.role)
 	}
 	s.followBranches()
 	return c.route.handle(s, c)
+}
+
+// isPersonsPost reports whether a person comments or files an issue, which takes no write access.
+func (c *call) isPersonsPost() bool {
+	return !c.role.isBot() && c.Method == http.MethodPost &&
+		(strings.HasSuffix(c.route.template, "/comments") || strings.HasSuffix(c.route.template, "/issues"))
 }
 
 // conformance checks one exchange against the API's description.

@@ -2,6 +2,7 @@ package standin
 
 import (
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
 // Settings are the repository's switches. Change them with [Server.Configure].
@@ -13,11 +14,12 @@ type Settings struct {
 	NoPullsByActions    bool // Actions may not create pull requests
 	NoIssues            bool
 	NoDrafts            bool
-	WorkflowsPermission bool // the App and PAT tokens may push workflow files; GITHUB_TOKEN never may
-	PushProtection      bool // pushes that hold a GitHub token or an AWS key ID are declined
-	RacingPulls         bool // a second pull request for one branch is not stopped, as when two arrive at once
-	NodeLag             int  // how many requests for labels or reviewers do not yet find a new pull request
-	MaxPerPage          int  // 100 at first; lower it to make short lists page
+	WorkflowsPermission bool                 // the App and PAT tokens may push workflow files; GITHUB_TOKEN never may
+	PushProtection      bool                 // pushes that hold a GitHub token or an AWS key ID are declined
+	RacingPulls         bool                 // a second pull request for one branch is not stopped, as when two arrive at once
+	NodeLag             int                  // how many requests for labels or reviewers do not yet find a new pull request
+	AlterCommit         func(*object.Commit) // changes each commit that the Git Data API makes, before it is signed
+	MaxPerPage          int                  // 100 at first; lower it to make short lists page
 
 	Protection map[string]Protection // classic branch protection, by branch pattern
 	Rulesets   []Ruleset

@@ -70,6 +70,7 @@ func (s *Server) repository(owner string) fields {
 		"name": Name, "full_name": name, "owner": s.user(owner), "fork": owner != Owner,
 		"private": s.settings.Visibility != "public", "visibility": s.settings.Visibility,
 		"default_branch": s.settings.DefaultBranch, "has_issues": !s.settings.NoIssues,
+		"custom_properties": fields{"team": []string{"a", "b"}}, // several values, which go-github v62 cannot decode
 	}).
 		links(address, `archive assignees blobs branches collaborators comments commits compare contents contributors
 			deployments downloads events forks git_commits git_refs git_tags issue_comment issue_events issues keys labels

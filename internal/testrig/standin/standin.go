@@ -36,13 +36,14 @@ type Server struct {
 	traffic  traffic
 	stop     sync.Once
 
-	mu       sync.Mutex // guards the rest
-	store    *store
-	settings Settings
-	items    []*item // issues and pull requests; an item's number is its index plus one
-	runs     map[int64]*run
-	lastID   int64
-	problems []string // faults of the stand-in, and mismatches with the API's description
+	mu         sync.Mutex // guards the rest
+	store      *store
+	settings   Settings
+	items      []*item // issues and pull requests; an item's number is its index plus one
+	runs       map[int64]*run
+	autoMerges map[int]bool // by the pull request's number
+	lastID     int64
+	problems   []string // faults of the stand-in, and mismatches with the API's description
 }
 
 // Start serves an empty private repository, which it keeps in dir. If t has a
@@ -50,6 +51,7 @@ type Server struct {
 func Start(t gitrepo.T, dir string) *Server {
 	t.Helper()
 	s := &Server{t: t, tokens: newTokens(), settings: defaultSettings(), runs: map[int64]*run{}, conform: newConformance(t)}
+	s.autoMerges = map[int]bool{}
 	s.store = newStore(t, dir)
 	s.Bare = gitrepo.At(t, s.store.git.Dir)
 	s.backend = httpBackend(s.Bare)
