@@ -32,6 +32,7 @@ type basicDialect interface {
 	// adapt rewrites a request that go-github made for GitHub.
 	adapt(r *http.Request)
 	readSelf(ctx context.Context) (Account, error)
+	canPush(ctx context.Context) (bool, error)
 	hasWriteAccess(ctx context.Context, login string) (bool, error)
 }
 

@@ -1,10 +1,13 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"slices"
+
+	"github.com/google/go-github/v62/github"
 )
 
 // Before 1.26, Gitea ignores a workflow's permissions.
@@ -21,9 +24,9 @@ func (gitea) adapt(r *http.Request) {
 
 func (g gitea) readSelf(ctx context.Context) (Account, error) { return g.user(ctx) }
 
-// hasWriteAccess goes by the list of who may be assigned, since Gitea tells an account's permission
-// only to an administrator. That list holds those who may write and, in an organization, also the
-// members of teams that may only read.
+// hasWriteAccess has three sources, none of them whole. An account's permission is told only to an
+// administrator, and leaves out teams whose access is set by unit. Those who may be assigned are all who
+// may write, and the members of teams that only read. A team's members are shown to each other and to owners.
 func (g gitea) hasWriteAccess(ctx context.Context, login string) (bool, error) {
 	var (
 		permitted               bool
@@ -37,16 +40,33 @@ func (g gitea) hasWriteAccess(ctx context.Context, login string) (bool, error) {
 		func() error { return g.get(ctx, g.path("/assignees"), &assignable) },
 	)
 	switch {
-	case Status(permissionErr) != http.StatusForbidden:
-		return permitted, permissionErr
+	case permitted:
+		return true, nil
+	case permissionErr != nil && Status(permissionErr) != http.StatusForbidden:
+		return false, permissionErr
 	case err != nil || !hasLogin(assignable, login):
 		return false, err
-	case Status(teamsErr) == http.StatusMethodNotAllowed: // the owner is no organization
-		return true, nil
-	case teamsErr != nil:
+	case teamsErr != nil && Status(teamsErr) != http.StatusMethodNotAllowed: // its answer outside an organization
 		return false, teamsErr
 	}
-	return g.writesThroughTeams(ctx, login, teams)
+
+	writing := slices.DeleteFunc(slices.Clone(teams), giteaTeam.onlyReads)
+	if len(writing) == len(teams) {
+		return true, nil
+	}
+	members := make([][]Account, len(writing))
+	err = inParallel(len(writing), func(i int) (err error) {
+		members[i], err = list[Account](ctx, g.Client, fmt.Sprintf("teams/%d/members", writing[i].ID), nil)
+		return err
+	})
+	if hasLogin(slices.Concat(members...), login) {
+		return true, nil
+	}
+	if err = cmp.Or(err, permissionErr); IsRefusal(err) {
+		err = fmt.Errorf("cannot tell whether %s may write, since Gitea does not show this token who is in which team; list the account "+
+			"under requesters in the policy, or use the token of an owner of the organization, with the scope read:organization", login)
+	}
+	return false, err
 }
 
 type giteaTeam struct {
@@ -55,38 +75,22 @@ type giteaTeam struct {
 	Units      map[string]string `json:"units_map"`
 }
 
-func (t giteaTeam) writes() bool {
-	return t.Permission == "owner" || t.Permission == "admin" || isWriteLevel(t.Units["repo.code"])
+func (t giteaTeam) onlyReads() bool {
+	return t.Permission != "owner" && t.Permission != "admin" && !isWriteLevel(t.Units["repo.code"])
 }
 
-// writesThroughTeams decides for an account that may be assigned in an organization's repository.
-func (g gitea) writesThroughTeams(ctx context.Context, login string, teams []giteaTeam) (bool, error) {
-	if !slices.ContainsFunc(teams, func(t giteaTeam) bool { return !t.writes() }) {
-		return true, nil
+// canPush does not stop at git's answer, as Gitea lets whoever may read begin a push, to open a pull request with.
+func (g gitea) canPush(ctx context.Context) (bool, error) {
+	var begins bool
+	var settings *github.Repository
+	err := together(
+		func() (err error) { begins, err = g.beginsPush(ctx); return err },
+		func() (err error) { settings, err = g.readSettings(ctx); return err },
+	)
+	if !begins && Status(err) == http.StatusNotFound {
+		return false, nil
 	}
-	members := make([][]Account, len(teams))
-	err := inParallel(len(teams), func(i int) (err error) {
-		members[i], err = list[Account](ctx, g.Client, fmt.Sprintf("teams/%d/members", teams[i].ID), nil)
-		return err
-	})
-	if IsRefusal(err) {
-		return false, fmt.Errorf("this token cannot learn from Gitea whether %s may write; use the token of a member of the organization "+
-			"with the scope read:organization, or of an administrator of the repository (%w)", login, err)
-	}
-	if err != nil {
-		return false, err
-	}
-	onlyReads := false
-	for i, team := range teams {
-		if !hasLogin(members[i], login) {
-			continue
-		}
-		if team.writes() {
-			return true, nil
-		}
-		onlyReads = true
-	}
-	return !onlyReads, nil // in no team, it is a collaborator who may write
+	return begins && settings.GetPermissions()["push"], err
 }
 
 // mergeScheduled reads the timeline, as the pull request itself does not say.

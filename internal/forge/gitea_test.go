@@ -26,15 +26,23 @@ func TestWriteAccessInAGiteaOrganization(t *testing.T) {
 	t.Parallel()
 	repo := giteaServer.NewRepo(t)
 	r := newRepository(t, repo)
-	repo.MoveToOrganization(map[string]string{gitea.Bot: "write", testforge.Reader: "read"})
+	repo.MoveToOrganization()
+	repo.AddTeam("write", gitea.Bot, testforge.Writer)
 	for login, writes := range mayWrite {
-		want(t, login, writes)(r.client().HasWriteAccess(t.Context(), login))
+		want(t, login+" where all teams write", writes)(r.clientWith(r.ReadOnlyToken()).HasWriteAccess(t.Context(), login))
 	}
-	for name, token := range map[string]string{"a token that cannot see teams": r.ReadOnlyToken(), "a job's token": repo.StartJob().Token} {
-		for _, login := range []string{testforge.Reader, testforge.Outsider, testforge.Writer, testforge.Person} {
-			writes, err := r.clientWith(token).HasWriteAccess(t.Context(), login)
-			t.Logf("%s, %s: %t, %v", name, login, writes, err)
-		}
+
+	want(t, "a team's member can push", true)(r.client().CanPush(t.Context()))
+
+	repo.AddTeam("read", testforge.Reader)
+	for login, writes := range mayWrite {
+		want(t, login+" by an administrator", writes)(r.clientWith(r.TokenOf(testforge.Person)).HasWriteAccess(t.Context(), login))
+	}
+	want(t, "a member of the token's team", true)(r.client().HasWriteAccess(t.Context(), testforge.Writer))
+	want(t, "an outsider", false)(r.client().HasWriteAccess(t.Context(), testforge.Outsider))
+	writes, err := r.client().HasWriteAccess(t.Context(), testforge.Reader)
+	if writes || err == nil || !strings.Contains(err.Error(), "an owner of the organization") {
+		t.Errorf("a member of a team that reads: %t, %v", writes, err)
 	}
 }
 

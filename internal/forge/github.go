@@ -43,6 +43,8 @@ func (g gitHub) hasWriteAccess(ctx context.Context, login string) (bool, error) 
 	return g.permits(ctx, login)
 }
 
+func (g gitHub) canPush(ctx context.Context) (bool, error) { return g.beginsPush(ctx) }
+
 func (gitHub) mergeScheduled(_ context.Context, pull *Pull) (bool, error) {
 	return pull.AutoMerge != nil, nil
 }

@@ -81,9 +81,11 @@ func (c *Client) receivePack(ctx context.Context, command *packp.Command, pack [
 	return nil
 }
 
-// CanPush reports whether the token may push, by asking to begin a push and going no further.
-// The API would tell only the role of the token's account.
-func (c *Client) CanPush(ctx context.Context) (bool, error) {
+// CanPush reports whether the token may push. It writes nothing.
+func (c *Client) CanPush(ctx context.Context) (bool, error) { return c.dialect.canPush(ctx) }
+
+// beginsPush asks to begin a push, and goes no further. The API would tell only the role of the token's account.
+func (c *Client) beginsPush(ctx context.Context) (bool, error) {
 	request, err := http.NewRequestWithContext(statusOnly(ctx), http.MethodGet, c.gitURL()+"/info/refs?service=git-receive-pack", nil)
 	if err != nil {
 		return false, err

@@ -17,13 +17,17 @@ const (
 	protectedAdvice = "branch protection covers the agent's branch; set pull-request.branch to a name that no protection rule matches"
 	secretAdvice    = "push protection found a secret in the change; rotate it and keep it from the agent, or allow it under Security > Secret scanning"
 	issuesAdvice    = "issues are turned off in this repository; turn them on under Settings > General > Features, or remove issue from the policy"
-	archivedAdvice  = "the repository is archived, so nothing can be written; unarchive it under Settings > General"
+	jobTokenAdvice  = "Gitea does not let this token open a pull request, and lets no job's own token do so; publish with a collaborator's " +
+		"personal access token that has the scopes write:repository, write:issue and read:user"
+	archivedAdvice = "the repository is archived, so nothing can be written; unarchive it under Settings > General"
 )
 
 // refusals are known by a fragment of the forge's words. The first match counts.
 var refusals = []struct{ fragment, advice string }{
 	{"not permitted to create or approve pull requests", "this repository does not let Actions open pull requests; turn on " +
 		`"Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General, then rerun the job`},
+	{"user must be a collaborator", jobTokenAdvice},
+	{"can't read pulls or can't read UnitTypeCode", jobTokenAdvice},
 	{"to create or update workflow", workflowsAdvice},
 	{"exists; cannot create", "another branch is in the way, as git cannot hold both a and a/b; delete it, or set pull-request.branch to another name"},
 	{"cannot contain secrets", secretAdvice},

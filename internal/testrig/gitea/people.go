@@ -60,23 +60,25 @@ func (r *Repo) OpenPullFromFork(branch, commit string) int {
 	return made.Number
 }
 
-// MoveToOrganization gives the repository to a new organization. Teams maps the login of each
-// team's one member to what the team may do with the code: read or write. They cease to be collaborators.
-func (r *Repo) MoveToOrganization(teams map[string]string) {
+// MoveToOrganization gives the repository to a new organization of the person's.
+func (r *Repo) MoveToOrganization() {
 	r.t.Helper()
 	name := path.Base(r.Name)
 	organization := "owner-of-" + name
-	call := func(method, path string, in, out any) {
-		r.check(r.server.call(testforge.Person, method, path, in, out))
-	}
-	call(http.MethodPost, "/orgs", fields{"username": organization}, nil)
+	r.check(r.server.call(testforge.Person, http.MethodPost, "/orgs", fields{"username": organization}, nil))
 	r.Call(http.MethodPost, "/transfer", fields{"new_owner": organization}, nil)
 	r.Name = organization + "/" + name
-	for login, level := range teams {
-		var team record
-		units := fields{"repo.code": level, "repo.issues": "write", "repo.pulls": level}
-		call(http.MethodPost, "/orgs/"+organization+"/teams", fields{"name": login, "permission": "read", "units_map": units, "includes_all_repositories": true}, &team)
-		call(http.MethodPut, fmt.Sprintf("/teams/%d/members/%s", team.ID, login), nil, nil)
+}
+
+// AddTeam gives the repository's organization a team that may read, or write. Its members cease to be collaborators.
+func (r *Repo) AddTeam(level string, members ...string) {
+	r.t.Helper()
+	var team record
+	units := fields{"repo.code": level, "repo.issues": level, "repo.pulls": level}
+	settings := fields{"name": level, "permission": "read", "units_map": units, "includes_all_repositories": true}
+	r.check(r.server.call(testforge.Person, http.MethodPost, "/orgs/"+path.Dir(r.Name)+"/teams", settings, &team))
+	for _, login := range members {
+		r.check(r.server.call(testforge.Person, http.MethodPut, fmt.Sprintf("/teams/%d/members/%s", team.ID, login), nil, nil))
 		r.Call(http.MethodDelete, "/collaborators/"+login, nil, nil)
 	}
 }

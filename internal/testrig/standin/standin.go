@@ -39,7 +39,8 @@ type Server struct {
 	mu         sync.Mutex // guards the rest
 	store      *store
 	settings   Settings
-	items      []*item // issues and pull requests; an item's number is its index plus one
+	items      []*item  // issues and pull requests; an item's number is its index plus one
+	labels     []string // the repository's
 	runs       map[int64]*run
 	autoMerges map[int]bool // by the pull request's number
 	lastID     int64

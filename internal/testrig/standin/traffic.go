@@ -16,13 +16,14 @@ import (
 type Request struct {
 	Method, Path, Query string
 	Role                Role
-	Status              int // 0 if the connection was dropped
-	BytesIn, BytesOut   int // of the bodies
+	Mutation            bool // of GraphQL
+	Status              int  // 0 if the connection was dropped
+	BytesIn, BytesOut   int  // of the bodies
 }
 
 // IsWrite reports whether the request asks for a change, by the API or a push.
 func (r Request) IsWrite() bool {
-	return r.Method != http.MethodGet && r.Method != http.MethodHead &&
+	return r.Mutation || r.Method != http.MethodGet && r.Method != http.MethodHead &&
 		!strings.HasSuffix(r.Path, "/git-upload-pack") && !strings.HasSuffix(r.Path, "/graphql")
 }
 
@@ -123,6 +124,7 @@ func (t *traffic) watch(roleOf func(*http.Request) Role, next http.Handler) http
 		}
 		setBody(r, body)
 		entry := &Request{Method: r.Method, Path: r.URL.Path, Query: r.URL.RawQuery, Role: roleOf(r), BytesIn: len(body)}
+		entry.Mutation = strings.HasSuffix(r.URL.Path, "/graphql") && bytes.Contains(body, []byte(`"query":"mutation`))
 		fault, intercept := t.admit(entry)
 		w = &meter{ResponseWriter: w, traffic: t, entry: entry}
 		switch {
