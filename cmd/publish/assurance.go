@@ -7,10 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/airlock/airlock/cmd/publish/internal/deliver"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/judge"
-	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
 )
 
@@ -52,21 +50,11 @@ func (p *publisher) checkAssurances(ctx context.Context) (err error) {
 	return err
 }
 
-// confirmClosing reports whether the run may close its pull request. It spares
-// people an approval where there is none to close, and then allows no closing.
-func (p *publisher) confirmClosing(ctx context.Context, job deliver.Job) (bool, error) {
+// spareClosingApproval is for a run that has no pull request to close.
+func (p *publisher) spareClosingApproval() {
 	v := p.verdict
-	if !slices.Contains(v.NeedApproval, judge.Closing) {
-		return job.MayClose, nil
-	}
-	job.Plan, job.DryRun = &proposal.Plan{}, true
-	outcome, err := deliver.Run(ctx, p.forge, job)
-	if err != nil || len(outcome.Writes) > 0 {
-		return true, err
-	}
 	v.NeedApproval = slices.DeleteFunc(v.NeedApproval, func(section string) bool { return section == judge.Closing })
 	p.report.ApprovalRequired = len(v.NeedApproval) > 0
-	return false, nil
 }
 
 // homeForge reads the run and its approvals, which stay in the workflow's own repository.

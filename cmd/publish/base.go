@@ -4,30 +4,42 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"path"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"github.com/airlock/airlock/cmd/publish/internal/deliver"
-	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/handoff"
 	"github.com/airlock/airlock/internal/report"
+	"github.com/airlock/airlock/internal/request"
 )
 
-// chooseBase returns the commit that the bundle must sit on: the workflow's,
-// or for a follow-up the head of the pull request according to the forge.
-func (p *publisher) chooseBase(ctx context.Context) (base plumbing.Hash, err error) {
+func (p *publisher) findDestination(ctx context.Context) (err error) {
+	q := request.Query{Policy: p.policy, Env: p.Env, Pull: p.pull, Target: p.targetBranch, AnyAccount: p.dryRun, Known: p.namedPull}
+	if p.policy.FollowsAnyPull() {
+		q.Target = p.target // people open pull requests against other branches than the default one
+	}
+	p.destination, err = request.FindDestination(ctx, p.forge, q)
+	return err
+}
+
+// takesClaimedBase reports whether the forge, and not the workflow, vouches for the base:
+// as a pull request's head, or in another repository by [publisher.checkBase].
+func (p *publisher) takesClaimedBase() bool {
+	return p.base == "" && (p.destination.IsPull() || p.Env.InOtherRepository())
+}
+
+// chooseBase returns the commit that the bundle must sit on.
+func (p *publisher) chooseBase() (base plumbing.Hash, err error) {
 	named := cmp.Or(p.base, p.Env.SHA)
 	switch {
 	case !p.policy.AllowsChanges():
 		// Only so that a change, if the handoff has one, is refused path by path.
 		return plumbing.NewHash(named), nil
-	case p.pull != 0:
-		followUp, findings, err := deliver.OpenFollowUp(ctx, p.forge, p.policy, p.pull, p.target, p.dryRun)
-		if p.report.Add(findings...); p.stopped(err) {
-			return base, err
-		}
-		p.followUp, base = followUp, followUp.BaseFor(handoff.ClaimedBase(p.handoffDir))
+	case p.takesClaimedBase():
+		base = handoff.ClaimedBase(p.handoffDir)
 	case plumbing.IsHash(named):
 		base = plumbing.NewHash(named)
 	default:
@@ -37,36 +49,55 @@ func (p *publisher) chooseBase(ctx context.Context) (base plumbing.Hash, err err
 	return base, nil
 }
 
-// earlierWork is what a follow-up's pull request already holds. It earns no
-// trust, so it counts against the limits.
-func (p *publisher) earlierWork(ctx context.Context) ([]change.Earlier, error) {
-	if p.followUp == nil || p.handoff.Change == nil {
-		return nil, nil
-	}
-	earlier, findings, err := p.followUp.Earlier(ctx, p.handoff.Change)
-	p.report.Add(findings...)
-	return earlier, err
-}
-
 // checkBase has the forge confirm that the base is in the target's history;
-// otherwise the pull request would carry commits that nobody judged. With no
-// change, it reports whether the run may close a stale pull request.
-func (p *publisher) checkBase(ctx context.Context, base plumbing.Hash) (mayClose bool, err error) {
+// otherwise the pull request would carry commits that nobody judged.
+func (p *publisher) checkBase(ctx context.Context, base plumbing.Hash) ([]report.Finding, error) {
 	hasChange := p.handoff.Change != nil
-	wantsClose := p.verdict.WantsClose() && p.handoff.Base == base.String()
-	if p.followUp != nil || !p.policy.AllowsChanges() || !hasChange && !wantsClose {
-		return false, nil
-	}
 	if err := p.Env.CheckNotMergeCommit(base.String()); err != nil && hasChange {
-		return false, err
+		return nil, err
 	}
-	contained, err := p.forge.Contains(ctx, p.target, base)
+	contained, err := p.forge.Contains(ctx, p.targetBranch, base)
 	switch {
 	case errors.Is(err, forge.ErrNoBranch):
-		return false, report.Usagef("the target branch %q does not exist; correct --target or the policy's pull-request.base", p.target)
-	case err == nil && hasChange && !contained:
-		p.report.Add(report.Errorf(report.Base, "run the agent on the target branch, or name the branch that it ran on as the target",
-			"the base %s is not in the history of %s", base, p.target))
+		return nil, report.Usagef("the target branch %q does not exist; correct --target or the policy's pull-request.base", p.targetBranch)
+	case err != nil:
+		return nil, err
+	case !contained:
+		return baseRefusal("run the agent on the target branch, or name the branch that it ran on as the target",
+			"the base %s is not in the history of %s", base, p.targetBranch), nil
+	case !hasChange || !p.takesClaimedBase():
+		return nil, nil
 	}
-	return wantsClose && contained, err
+
+	// The agent's job chose this base, and could have chosen one on which the rules see less.
+	target, err := p.forge.Branch(ctx, p.targetBranch)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := p.forge.ChangedBetween(ctx, base, target.Tip, p.judgedPaths())
+	if err != nil || len(changed) == 0 {
+		return nil, err
+	}
+	return baseRefusal("run the agent again on the target's tip, or name the base with --base",
+		"%s has changed on %s since the base %s", changed[0], p.targetBranch, base), nil
+}
+
+// judgedPaths are those that the change touches, and those that it is judged by.
+func (p *publisher) judgedPaths() []string {
+	paths := map[string]bool{}
+	for _, script := range p.policy.Scripts() {
+		paths[script] = true
+	}
+	for _, file := range p.handoff.Change.Files {
+		paths[file.Path] = true
+		for folder := file.Path; folder != "."; {
+			folder = path.Dir(folder)
+			paths[path.Join(folder, ".gitattributes")] = true
+		}
+	}
+	return slices.Collect(maps.Keys(paths))
+}
+
+func baseRefusal(hint, format string, args ...any) []report.Finding {
+	return []report.Finding{report.Errorf(report.Base, hint, format, args...)}
 }

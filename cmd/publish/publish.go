@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"sync"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/airlock/airlock/cmd/publish/internal/deliver"
@@ -26,14 +29,16 @@ type publisher struct {
 	*cli.Session
 	report report.Report
 
-	forge      *forge.Client
-	policy     *policy.Policy
-	followUp   *deliver.FollowUp
-	handoff    *handoff.Handoff
-	verdict    *judge.Verdict
-	assurance  evidence.Assurance
-	delivered  bool   // the work was accepted, and its delivery begun
-	resultFile string // where the judged result was written
+	forge        *forge.Client
+	policy       *policy.Policy
+	targetBranch string
+	namedPull    *forge.Pull // that the workflow or the event names, if it could be read
+	destination  request.Destination
+	handoff      *handoff.Handoff
+	verdict      *judge.Verdict
+	assurance    evidence.Assurance
+	delivered    bool   // the work was accepted, and its delivery begun
+	resultFile   string // where the judged result was written
 }
 
 // run judges a handoff again from nothing and, only if that finds no fault, writes to the forge.
@@ -59,6 +64,9 @@ func (p *publisher) admit(ctx context.Context) (err error) {
 	if p.forge, err = forge.New(p.Env, p.Out.Log); err != nil {
 		return err
 	}
+	if p.dryRun {
+		p.forge = p.forge.ReadOnly()
+	}
 	requester := request.NewRequester(ctx, p.forge, p.Env.Event.Request)
 	var defaultBranch string
 	var reads errgroup.Group
@@ -66,25 +74,47 @@ func (p *publisher) admit(ctx context.Context) (err error) {
 		defaultBranch, err = p.forge.DefaultBranch(ctx)
 		return err
 	})
+	p.readAhead(ctx, &reads)
 	read := func(path string) ([]byte, error) { return p.forge.ReadFile(ctx, path, "") }
 	p.policy, err = policy.Load(read, p.policyPath, "the default branch")
 	if err := cmp.Or(reads.Wait(), err); err != nil {
 		return err
 	}
-	p.target = cmp.Or(p.target, string(p.policy.PullRequest.Base), defaultBranch)
+	p.targetBranch = cmp.Or(p.target, string(p.policy.PullRequest.Base), defaultBranch)
 
 	findings, err := requester.Check(p.policy)
 	p.report.Add(findings...)
 	return err
 }
 
+// readAhead asks, beside the policy, for what most runs need next. Whatever fails here is asked again where it is needed.
+func (p *publisher) readAhead(ctx context.Context, reads *errgroup.Group) {
+	reads.Go(func() error {
+		_, _ = p.forge.Self(ctx) // the client remembers it
+		return nil
+	})
+	if event := p.Env.Event; p.pull != 0 || event.IsPull {
+		reads.Go(func() error {
+			if pull, err := p.forge.Pull(ctx, cmp.Or(p.pull, event.Subject)); err == nil {
+				p.namedPull = pull
+			}
+			return nil
+		})
+	}
+}
+
 func (p *publisher) publish(ctx context.Context) error {
+	if p.expectsHandoff() || p.subject() == 0 { // a status, too, needs somewhere to go
+		if err := p.findDestination(ctx); err != nil {
+			return err
+		}
+	}
 	if !p.expectsHandoff() {
 		p.report.Add(p.noHandoff())
 		return nil
 	}
-	base, err := p.chooseBase(ctx)
-	if p.stopped(err) {
+	base, err := p.chooseBase()
+	if err != nil {
 		return err
 	}
 	var findings []report.Finding
@@ -97,29 +127,72 @@ func (p *publisher) publish(ctx context.Context) error {
 	if err := p.judge(ctx); err != nil {
 		return err
 	}
+	prepared, err := p.check(ctx, base)
+	if p.stopped(err) {
+		return err
+	}
+	return p.deliver(ctx, prepared)
+}
 
+// check asks the forge about the base and the assurances, and takes delivery's
+// first look at the same time. A refusal counts before that look's error.
+func (p *publisher) check(ctx context.Context, base plumbing.Hash) (*deliver.Prepared, error) {
 	job := p.job()
-	if job.MayClose, err = p.checkBase(ctx, base); err != nil {
-		return err
+	job.Change, job.Plan = p.verdict.Change, p.verdict.Plan
+	job.FoundNothing = p.foundNothing(base)
+	job.MayClose = job.FoundNothing && p.verdict.WantsClose()
+
+	var baseFindings []report.Finding
+	var prepared *deliver.Prepared
+	var baseErr, prepareErr error
+	var reads sync.WaitGroup
+	defer reads.Wait()
+	if !job.Destination.IsPull() && p.policy.AllowsChanges() && (job.Change != nil || job.FoundNothing) {
+		reads.Go(func() { baseFindings, baseErr = p.checkBase(ctx, base) })
 	}
-	if job.MayClose, err = p.confirmClosing(ctx, job); err != nil {
-		return err
+	if !p.report.Refused() {
+		reads.Go(func() { prepared, prepareErr = deliver.Prepare(ctx, p.forge, job) })
 	}
-	if err := p.checkAssurances(ctx); p.stopped(err) {
-		return err
+	if slices.Contains(p.verdict.NeedApproval, judge.Closing) {
+		reads.Wait()
+		if prepared != nil && (baseFindings != nil || !prepared.WouldClose()) {
+			p.spareClosingApproval()
+		}
 	}
-	return p.deliver(ctx, job)
+	assuranceErr := p.checkAssurances(ctx)
+	reads.Wait()
+
+	if job.Change != nil {
+		p.report.Add(baseFindings...)
+	} else if baseFindings != nil && prepared != nil { // what the agent found elsewhere says nothing of the target
+		prepared.LeaveBranch()
+	}
+	if err := cmp.Or(baseErr, assuranceErr); p.stopped(err) {
+		return nil, err
+	}
+	return prepared, prepareErr
+}
+
+// foundNothing reports whether the run says that the agent's own branch needs no
+// change, where that has an effect: it outranks earlier runs, or closes the pull request.
+func (p *publisher) foundNothing(base plumbing.Hash) bool {
+	v := p.verdict
+	ranToItsEnd := v.AgentOutcome == judge.Success && !v.Plan.Incomplete
+	hasEffect := p.Env.AgentRunID() != 0 || v.WantsClose()
+	return p.policy.AllowsChanges() && !v.HasChange && ranToItsEnd && hasEffect && p.handoff.Base == base.String()
 }
 
 func (p *publisher) judge(ctx context.Context) (err error) {
 	c := judge.Case{Policy: p.policy, Context: p.TextContext()}
-	c.FollowUp = p.followUp != nil
+	c.FollowUp = p.destination.IsPull()
 	if event := p.Env.Event; p.issue != 0 && (p.issue != event.Subject || !event.IsPull) {
 		c.Issue = p.issue
 	}
-	if c.Earlier, err = p.earlierWork(ctx); err != nil {
+	var findings []report.Finding
+	if c.Earlier, findings, err = p.destination.Admit(ctx, p.handoff.Change); err != nil {
 		return err
 	}
+	p.report.Add(findings...)
 	if p.verdict, err = p.handoff.Judge(c); err != nil {
 		return err
 	}
@@ -128,13 +201,16 @@ func (p *publisher) judge(ctx context.Context) (err error) {
 }
 
 // subject is the issue or pull request that gets the posts, or 0.
-func (p *publisher) subject() int { return cmp.Or(p.issue, p.pull, p.Env.Event.Subject) }
+func (p *publisher) subject() int {
+	return cmp.Or(p.issue, p.pull, p.destination.Number, p.Env.Event.Subject)
+}
 
 // job says where the workflow wants the work.
 func (p *publisher) job() deliver.Job {
 	event := p.Env.Event
 	job := deliver.Job{
-		Policy: p.policy, FollowUp: p.followUp, Target: p.target, BranchSuffix: p.branchSuffix,
+		Policy: p.policy, Destination: p.destination, Target: p.targetBranch, BranchSuffix: p.branchSuffix,
+		ServerURL: p.Env.ServerURL, Repository: p.Env.Repository,
 		Subject: p.subject(), RunID: p.Env.AgentRunID(), RunURL: p.Env.RunURL(), DryRun: p.dryRun,
 		FromFork: event.FromFork && event.Name != "pull_request_target", // whose token can write
 	}
@@ -145,19 +221,19 @@ func (p *publisher) job() deliver.Job {
 	return job
 }
 
-func (p *publisher) deliver(ctx context.Context, job deliver.Job) error {
-	job.Change, job.Plan = p.verdict.Change, p.verdict.Plan
-	if job.Change != nil {
-		job.Evidence = evidence.Footer(p.verdict, p.report, p.assurance, job.RunURL)
+func (p *publisher) deliver(ctx context.Context, prepared *deliver.Prepared) error {
+	footer := ""
+	if p.verdict.HasChange {
+		footer = evidence.Footer(p.verdict, p.report, p.assurance, p.Env.RunURL())
 	}
-	outcome, err := deliver.Run(ctx, p.forge, job)
+	outcome, err := prepared.Deliver(ctx, footer)
 	p.report.Add(outcome.Findings...)
 	p.report.Operation, p.report.PullRequest, p.report.Writes = outcome.Operation, outcome.Pull, outcome.Writes
 	p.delivered = !p.report.Refused()
 	if p.stopped(err) || p.dryRun {
 		return err
 	}
-	if job.Plan.Incomplete {
+	if p.verdict.Plan.Incomplete {
 		p.report.Add(report.Errorf(report.Unfinished, "read its report in the step summary, and run it again",
 			"the agent gave up; what it asked to post was posted"))
 	}

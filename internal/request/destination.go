@@ -163,7 +163,7 @@ func (d *Destination) checkPull(self forge.Account, target string) {
 	case p.FollowUp == nil:
 		d.refuse("add a follow-up section to the policy, or leave out --pull", "the policy allows no follow-up commits")
 	case !pull.IsOpen():
-		d.refuse("reopen it, or ask for the change in an issue", "#%d is not open", d.Number)
+		d.Refusal = NotOpen(d.Number)
 	case pull.Branch() == "":
 		d.refuse("have the agent answer with a comment or a review", "#%d comes from a fork, which Airlock never writes", d.Number)
 	case !p.FollowsAnyPull() && !InNamespace(p, pull.Branch()):
@@ -241,6 +241,11 @@ func (d *Destination) isProtected(ctx context.Context, branch *forge.Branch) (bo
 		return false, nil
 	}
 	return d.forge.RulesGuardPushes(ctx, d.Pull.Branch())
+}
+
+// NotOpen is the refusal of a commit for a pull request that is merged or closed.
+func NotOpen(number int) []report.Finding {
+	return refusal("reopen it, or ask for the change in an issue", "#%d is not open", number)
 }
 
 // MergeIsScheduled is the refusal of a commit that would be merged unread.

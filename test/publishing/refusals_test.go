@@ -16,7 +16,7 @@ func TestPullRequestsByActionsAreForbidden(t *testing.T) {
 	h := w.secondChange()
 
 	got := w.publish(h).Want(3, "Allow GitHub Actions to create and approve pull requests").Report()
-	equal(t, "the writes", got.Writes, []report.Write{{Kind: "branch", Action: "created"}})
+	equal(t, "the writes", got.Writes, []report.Write{{Kind: "branch", Action: "created", URL: w.commitURL(w.Branches()[branch])}})
 	if got.Operation != "none" || got.PullRequest != nil || strings.Contains(summary(), "/pull/") {
 		t.Fatalf("a pull request is claimed: %+v\n%s", got, summary())
 	}

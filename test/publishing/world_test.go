@@ -201,6 +201,17 @@ func (w *world) trigger(name string, payload object) {
 	w.env = append(w.env, "GITHUB_EVENT_NAME="+name, "GITHUB_EVENT_PATH="+w.file(w.json(payload)))
 }
 
+func (w *world) commitURL(id string) string {
+	return strings.TrimPrefix(w.Env()[0], "GITHUB_SERVER_URL=") + "/" + strings.TrimPrefix(w.Env()[2], "GITHUB_REPOSITORY=") + "/commit/" + id
+}
+
+// inRun makes publish a job of the run with this ID.
+func (w *world) inRun(id int) *world {
+	other := *w
+	other.env = append(slices.Clone(w.env), fmt.Sprint("GITHUB_RUN_ID=", id))
+	return &other
+}
+
 func (w *world) openPulls() []testforge.Pull {
 	return slices.DeleteFunc(w.Pulls(), func(p testforge.Pull) bool { return p.State != "open" })
 }

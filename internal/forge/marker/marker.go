@@ -26,9 +26,10 @@ const (
 
 // The states of a pull request, which has none once all is done.
 const (
-	Pending   = "pending"   // labels, reviewers and the like are still to be added
-	Empty     = "empty"     // Airlock closed it, for the agent had no changes
-	Duplicate = "duplicate" // Airlock closed it, for a racing run came first
+	Pending    = "pending"    // labels, reviewers and the like are still to be added
+	Unlabelled = "unlabelled" // only labels are
+	Empty      = "empty"      // Airlock closed it, for the agent had no changes
+	Duplicate  = "duplicate"  // Airlock closed it, for a racing run came first
 )
 
 const (

@@ -54,13 +54,13 @@ func PullText(title, commitMessage, body string, labels []string) string {
 
 // UpgradePull gives a description's marker the spans that it lacks, where it has
 // none. It needs the pull request's title, its commit's subject, and the sets
-// of labels that it may have been opened with.
+// of labels that it may have been opened with, of which it surely got the first.
 func UpgradePull(body, title, subject string, labelSets ...[]string) string {
 	p := split(body)
 	if p.title != "" {
 		return body
 	}
-	m := p.Titled(subject)
+	m := p.Titled(subject).Labelled(labelSets[0])
 	if p.Kind == "" { // an edit took the marker, so only the title can be known
 		m.Kind = Pull
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -13,25 +14,10 @@ import (
 
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/forge"
+	marks "github.com/airlock/airlock/internal/forge/marker"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
-
-const actionsLogin = "github-actions[bot]"
-
-// author never comes from the handoff.
-func (d *delivery) author(ctx context.Context) (policy.Identity, error) {
-	settings := d.Policy.PullRequest
-	if d.forge.IsGitea() {
-		return cmp.Or(settings.Author, policy.Identity{Name: "Airlock", Email: "airlock@noreply.invalid"}), nil
-	}
-	if settings.Signed && settings.Signoff { // GitHub makes the token's account the author
-		if self, err := d.forge.Self(ctx); err != nil || self.Login != actionsLogin {
-			return policy.Identity{Name: self.Login, Email: self.Login + "@users.noreply.github.com"}, err
-		}
-	}
-	return cmp.Or(settings.Author, policy.Identity{Name: actionsLogin, Email: "41898282+" + actionsLogin + "@users.noreply.github.com"}), nil
-}
 
 // draft is a commit that is yet to be pushed.
 type draft struct {
@@ -43,77 +29,104 @@ type draft struct {
 	objects change.Objects
 }
 
-func (d *delivery) newDraft(ctx context.Context, kindTrailer string) (*draft, error) {
+func (d *delivery) newDraft(ctx context.Context, kind marks.Trailer) (*draft, error) {
 	author, err := d.author(ctx)
-	message := strings.TrimSpace(cmp.Or(d.Plan.CommitMessage, d.Plan.Title)) + "\n" + kindTrailer + d.Change.Fingerprint()
+	if err != nil {
+		return nil, err
+	}
+	message := d.subject() + "\n" + kind.Line(d.Change.Fingerprint()) + marks.PolicyTrailer.Line(marks.PolicyID(d.Policy.Path))
+	if run := d.RunID; run != 0 {
+		message += marks.RunTrailer.Line(strconv.FormatInt(run, 10))
+	}
 	if d.Policy.PullRequest.Signoff {
 		message += fmt.Sprintf("\nSigned-off-by: %s <%s>", author.Name, author.Email)
 	}
-	return &draft{message: seal(d.Policy, d.Change.Tree, d.Change.Base.Commit, message), author: author}, err
+	return &draft{message: marks.Seal(d.Policy.Path, d.Change.Tree, d.Change.Base.Commit, message), author: author}, nil
 }
 
-// mayWrite refuses the branches that are never the agent's. Current is nil for a new branch.
-// Rulesets often cover every branch, so they do not count against one that is known as the agent's.
-func (d *delivery) mayWrite(ctx context.Context, name string, current *forge.Branch, known bool) (bool, error) {
-	defaultBranch, err := d.forge.DefaultBranch(ctx)
-	const hint = "set pull-request.branch to a branch for this agent alone"
-	switch {
-	case err != nil:
-		return false, err
-	case name == defaultBranch:
-		d.refuse(hint, "%s is the default branch, which Airlock never writes", name)
-	case name == d.Target:
-		d.refuse(hint, "%s is the target branch, which Airlock never writes", name)
-	case current != nil && current.Protected && (!current.RulesOnly || !known):
-		d.refuse(hint, "%s is a protected branch, which Airlock never writes", name)
-	case d.Policy.PullRequest.Signed && d.forge.IsGitea():
-		d.refuse("remove pull-request.signed from the policy", "signed commits need GitHub's Git Data API, which Gitea lacks")
+func (d *delivery) subject() string {
+	return strings.TrimSpace(cmp.Or(d.Plan.CommitMessage, d.Plan.Title))
+}
+
+func subjectOf(message string) string {
+	subject, _, _ := strings.Cut(message, "\n")
+	return subject
+}
+
+// author never comes from the handoff.
+func (d *delivery) author(ctx context.Context) (policy.Identity, error) {
+	settings, features := d.Policy.PullRequest, d.forge.Features()
+	if settings.Signed && settings.Signoff { // GitHub makes the token's account the author
+		self, err := d.forge.Self(ctx)
+		if err != nil || self.Login != forge.ActionsLogin {
+			return policy.Identity{Name: self.Login, Email: self.Login + "@users.noreply.github.com"}, err
+		}
 	}
-	return !d.refused(), nil
+	return cmp.Or(settings.Author, policy.Identity{Name: features.AuthorName, Email: features.AuthorEmail}), nil
+}
+
+func (d *delivery) isSealed(commit forge.Commit) bool {
+	return marks.IsSealed(d.Policy.Path, commit.Tree, commit.Parents, commit.Message)
 }
 
 // push moves a branch from one commit to the draft, unless it refuses the run.
 func (d *delivery) push(ctx context.Context, branch string, from plumbing.Hash, draft *draft) error {
-	w := report.Write{Kind: kindBranch, Action: updated}
-	if from.IsZero() {
-		w.Action = created
+	if d.Policy.PullRequest.Signed && !d.forge.Features().SignedCommits {
+		d.refuse("remove pull-request.signed from the policy", "signed commits need GitHub's Git Data API, which Gitea lacks")
+		return nil
 	}
-	if !d.DryRun && draft.commit.ID.IsZero() {
+	if draft.commit.ID.IsZero() && !d.DryRun { // which reports no commit, as none will exist
 		if err := d.makeCommit(ctx, draft); err != nil || d.refused() {
 			return err
 		}
 	}
-	err := d.write(w, func() error { return d.forge.Push(ctx, branch, from, draft.commit.ID, draft.objects) })
-	if !slices.ContainsFunc(d.Change.Files, func(f *change.File) bool { return strings.HasPrefix(f.Path, ".github/workflows/") }) {
+	action := updated
+	if from.IsZero() {
+		action = created
+	}
+	err := d.write(d.branchWrite(action, draft.commit), func() error {
+		return d.forge.Push(ctx, branch, from, draft.commit.ID, draft.objects)
+	})
+	isWorkflow := func(f *change.File) bool { return strings.HasPrefix(f.Path, ".github/workflows/") }
+	if !slices.ContainsFunc(d.Change.Files, isWorkflow) {
 		forge.BlameStaleBase(err)
 	}
 	return err
+}
+
+func (d *delivery) branchWrite(action string, commit forge.Commit) report.Write {
+	w := report.Write{Kind: "branch", Action: action}
+	if !commit.ID.IsZero() {
+		w.URL = fmt.Sprintf("%s/%s/commit/%s", d.ServerURL, d.Repository, commit.ID)
+	}
+	return w
 }
 
 func (d *delivery) makeCommit(ctx context.Context, draft *draft) error {
 	if d.Policy.PullRequest.Signed {
 		return d.makeSignedCommit(ctx, draft)
 	}
+	tree, parent := d.Change.Tree, d.Change.Base.Commit
 	stamp := fmt.Sprintf("%s <%s> %d +0000", draft.author.Name, draft.author.Email, time.Now().Unix())
-	data := fmt.Appendf(nil, "tree %s\nparent %s\nauthor %s\ncommitter %s\n\n%s\n", d.Change.Tree, d.Change.Base.Commit, stamp, stamp, draft.message)
+	data := fmt.Appendf(nil, "tree %s\nparent %s\nauthor %s\ncommitter %s\n\n%s\n", tree, parent, stamp, stamp, draft.message)
 	draft.objects = maps.Clone(d.Change.New)
-	draft.commit.ID = draft.objects.Add(plumbing.CommitObject, data)
+	id := draft.objects.Add(plumbing.CommitObject, data)
+	draft.commit = forge.Commit{ID: id, Tree: tree, Parents: []plumbing.Hash{parent}, Message: draft.message}
 	return nil
 }
 
 // makeSignedCommit has GitHub make the commit. The branch is still moved by a
 // push, with no objects in it, because the API has no compare-and-swap.
 func (d *delivery) makeSignedCommit(ctx context.Context, draft *draft) error {
+	const unsigned = "remove pull-request.signed to push the audited objects themselves"
 	commit, err := d.forge.CreateCommit(ctx, d.Change, draft.message)
 	switch {
 	case err != nil:
 		return err
 	case commit.Tree != d.Change.Tree:
-		d.refuse("remove pull-request.signed to push the audited objects themselves",
-			"GitHub built the tree %s and not the audited %s, so no branch was moved", commit.Tree, d.Change.Tree)
-	case !isSealed(d.Policy, commit):
-		d.refuse("remove pull-request.signed to push the audited objects themselves",
-			"GitHub altered the commit's parent or message, so no branch was moved")
+		d.refuse(unsigned, "GitHub built the tree %s and not the audited %s, so no branch was moved", commit.Tree, d.Change.Tree)
+	case !slices.Equal(commit.Parents, []plumbing.Hash{d.Change.Base.Commit}) || strings.TrimRight(commit.Message, "\n") != draft.message:
+		d.refuse(unsigned, "GitHub altered the commit's parent or message, so no branch was moved")
 	case !commit.Verified:
 		d.refuse("publish with GITHUB_TOKEN or a GitHub App's token; GitHub signs nothing for a personal access token",
 			"GitHub did not sign the commit, so no branch was moved")

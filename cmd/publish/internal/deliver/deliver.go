@@ -5,15 +5,19 @@ package deliver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
+	"github.com/airlock/airlock/internal/request"
 )
 
 // Job is what has been judged, and where the workflow wants it.
@@ -21,29 +25,33 @@ type Job struct {
 	Policy *policy.Policy
 	Change *change.Change // nil: no file changes
 	Plan   *proposal.Plan
-	// Evidence is publish's footer for the pull request. It differs on every
-	// run, so it is no part of "the same text".
-	Evidence string
 
-	RunURL, Target, BranchSuffix string
-	RunID                        int64 // of the agent's run; a later run has a higher one
-	FollowUp                     *FollowUp
-	Subject                      int    // the issue or pull request for comments and reviews, or 0
-	SubjectHead                  string // its head commit according to the event, or ""
-	FromFork                     bool
-	MayClose                     bool // the agent finished, and said so
-	DryRun                       bool // only read
+	Destination          request.Destination
+	Target, BranchSuffix string
+	FoundNothing         bool // the agent ran to its end and changed no file, which outranks an earlier run's change
+	MayClose             bool // and it said so, under close-when-empty
+
+	Subject     int    // the issue or pull request for comments and reviews, or 0
+	SubjectHead string // its head commit according to the event, or ""
+
+	ServerURL, Repository, RunURL string
+	RunID                         int64 // of the agent's run; a later run has a higher one
+	FromFork                      bool
+	DryRun                        bool // the client refuses writes, and the outcome says what would happen
 }
+
+func (j Job) hasChange() bool { return j.Change != nil }
 
 // What happens to a pull request, or to something else on the forge.
 const (
-	created = "created"
-	updated = "updated"
-	closed  = "closed"
-	none    = "none"
-	held    = "held"
-	exists  = "exists"
-	deleted = "deleted"
+	created  = "created"
+	updated  = "updated"
+	closed   = "closed"
+	none     = "none"
+	held     = "held"
+	exists   = "exists"
+	deleted  = "deleted"
+	restored = "restored"
 )
 
 // Outcome is what happened, or in a dry run what would.
@@ -59,58 +67,84 @@ type delivery struct {
 	Job
 	Outcome
 	forge *forge.Client
+	// evidence is publish's footer for the pull request. It differs on every run, so it is no part of "the same text".
+	evidence string
 }
 
-// Run delivers a job. The outcome holds what happened even beside an error.
-func Run(ctx context.Context, c *forge.Client, job Job) (Outcome, error) {
+// Prepared is a job whose first reads are done, and none of whose writes.
+type Prepared struct {
+	delivery *delivery
+	proposer *proposer // nil where the run has nothing to do with the agent's own branch
+	posts    []step
+}
+
+// Prepare reads, side by side, all that a job's first writes depend on.
+func Prepare(ctx context.Context, c *forge.Client, job Job) (*Prepared, error) {
 	d := &delivery{Job: job, Outcome: Outcome{Operation: none}, forge: c}
-	err := d.run(ctx)
-	if job.FromFork && !job.DryRun && forge.Status(err) == http.StatusForbidden {
-		err = fmt.Errorf("this run is for a pull request from a fork, where the token can only read; "+
-			"publish from a workflow_run workflow instead, as docs/publishing.md shows (%w)", err)
-	}
-	return d.Outcome, err
-}
-
-func (d *delivery) run(ctx context.Context) error {
-	posts, err := d.preparePosts(ctx)
-	if err != nil || d.refused() {
+	p := &Prepared{delivery: d}
+	var reads errgroup.Group
+	reads.Go(func() (err error) {
+		p.posts, err = d.preparePosts(ctx)
 		return err
-	}
-	if err := d.deliverChange(ctx); err != nil || d.refused() {
-		return err
-	}
-	for _, post := range posts {
-		if err := post(ctx); err != nil {
+	})
+	if !job.Destination.IsPull() && (job.hasChange() || job.FoundNothing) {
+		reads.Go(func() (err error) {
+			p.proposer, err = d.newProposer(ctx)
 			return err
-		}
+		})
 	}
-	return nil
+	return p, d.explain(reads.Wait())
 }
 
-func (d *delivery) deliverChange(ctx context.Context) error {
-	hasChange := d.Change != nil && len(d.Change.Files) > 0
+// LeaveBranch keeps the job away from the agent's branch and its pull request.
+func (p *Prepared) LeaveBranch() { p.proposer = nil }
+
+// WouldClose reports whether the job closes a pull request because the agent found nothing to change.
+func (p *Prepared) WouldClose() bool { return p.proposer != nil && p.proposer.wouldClose() }
+
+// Deliver makes the writes. The outcome holds what happened even beside an error.
+func (p *Prepared) Deliver(ctx context.Context, evidence string) (Outcome, error) {
+	d := p.delivery
+	d.evidence = evidence
+	steps := p.posts
 	switch {
-	case d.FollowUp != nil:
-		return d.followUp(ctx, hasChange)
-	case hasChange:
-		return d.propose(ctx)
-	case d.MayClose && d.Policy.PullRequest.CloseWhenEmpty:
-		return d.closeStale(ctx)
+	case d.Destination.IsPull():
+		steps = slices.Insert(steps, 0, d.followUp)
+	case p.proposer != nil && d.hasChange():
+		steps = slices.Insert(steps, 0, p.proposer.propose)
+	case p.proposer != nil:
+		steps = slices.Insert(steps, 0, p.proposer.proposeNothing)
 	}
-	return nil
+	for _, step := range steps {
+		if d.refused() {
+			break
+		}
+		if err := step(ctx); err != nil {
+			return d.Outcome, d.explain(err)
+		}
+	}
+	return d.Outcome, nil
 }
 
-// write makes a write, but in a dry run, and records it if it succeeds.
+func (d *delivery) explain(err error) error {
+	if !d.FromFork || d.DryRun || forge.Status(err) != http.StatusForbidden {
+		return err
+	}
+	return fmt.Errorf("this run is for a pull request from a fork, where the token can only read; "+
+		"publish from a workflow_run workflow instead, as docs/publishing.md shows (%w)", err)
+}
+
+// write makes a write, and records it if it succeeds or, in a dry run, would be sent.
 func (d *delivery) write(w report.Write, do func() error) error {
-	if !d.DryRun {
-		if err := do(); err != nil {
-			return err
-		}
+	if err := do(); err != nil && !wouldWrite(err) {
+		return err
 	}
 	d.record(w)
 	return nil
 }
+
+// wouldWrite reports whether a dry run's client has held a write back.
+func wouldWrite(err error) bool { return errors.Is(err, forge.ErrReadOnly) }
 
 func (d *delivery) record(w report.Write) {
 	if !slices.Contains(d.Writes, w) {

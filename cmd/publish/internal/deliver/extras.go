@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/internal/forge"
+	marks "github.com/airlock/airlock/internal/forge/marker"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
@@ -18,7 +19,12 @@ func (d *delivery) hasExtras() bool {
 
 // decorate adds labels, assignees, reviewers and the milestone. None is fatal.
 // It reports whether all are settled, or whether a rerun should try again.
-func (d *delivery) decorate(ctx context.Context, pull *forge.Pull) (settled bool) {
+func (d *delivery) decorate(ctx context.Context, pull *forge.Pull, mark marks.Marker) (settled bool) {
+	labelled := d.addLabels(ctx, pull, mark.NewLabels(d.Plan.Labels))
+	if mark.State == marks.Unlabelled {
+		return labelled
+	}
+
 	s := d.Policy.PullRequest
 	assign := func(logins []string) ([]string, error) {
 		err := d.forge.Assign(ctx, &pull.Issue, logins)
@@ -33,7 +39,7 @@ func (d *delivery) decorate(ctx context.Context, pull *forge.Pull) (settled bool
 	}
 
 	results := []bool{
-		d.addLabels(ctx, pull),
+		labelled,
 		d.add(pull, "assignees", pull.LacksAssignees(logins(s.Assignees)), assign),
 		d.add(pull, "reviewers", logins(s.Reviewers), requestUsers),
 		d.add(pull, "team-reviewers", logins(s.TeamReviewers), requestTeams),
@@ -42,8 +48,8 @@ func (d *delivery) decorate(ctx context.Context, pull *forge.Pull) (settled bool
 	return !slices.Contains(results, false)
 }
 
-func (d *delivery) addLabels(ctx context.Context, pull *forge.Pull) (settled bool) {
-	return d.add(pull, "labels", pull.LacksLabels(d.Plan.Labels), func(names []string) ([]string, error) {
+func (d *delivery) addLabels(ctx context.Context, pull *forge.Pull, labels []string) (settled bool) {
+	return d.add(pull, "labels", pull.LacksLabels(labels), func(names []string) ([]string, error) {
 		err := d.forge.AddLabels(ctx, &pull.Issue, names)
 		return pull.LacksLabels(names), err
 	})
@@ -55,10 +61,9 @@ func (d *delivery) add(pull *forge.Pull, setting string, names []string, request
 	if len(names) == 0 {
 		return true
 	}
-	var dropped []string
-	var err error
-	if !d.DryRun {
-		dropped, err = request(names)
+	dropped, err := request(names)
+	if wouldWrite(err) {
+		dropped, err = nil, nil
 	}
 	switch {
 	case forge.IsRefusal(err) && len(names) > 1:

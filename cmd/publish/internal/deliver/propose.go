@@ -5,222 +5,226 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
+	"github.com/airlock/airlock/internal/content/markdown"
 	"github.com/airlock/airlock/internal/forge"
+	marks "github.com/airlock/airlock/internal/forge/marker"
+	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
 
-// maxRounds bounds the looks at the forge. A lone run takes two or three.
+// maxRounds bounds the looks at the forge. A lone run takes two to four.
 const maxRounds = 30
 
 // errInFlight means that another run seems to be between its push and its text.
 var errInFlight = errors.New("another run is writing")
 
-// proposer brings the branch and its pull request to this run's change.
+// proposer brings the agent's branch and its pull request to this run's goal.
 type proposer struct {
 	*delivery
-	want  marker
-	draft *draft
-
-	mine      *forge.Pull // that this run opened
-	delivered bool        // this run has written its change and its text
-	waited    bool        // and has since given way once to another run
-	replaced  marker      // that was there before it wrote
-	decorated bool
-	retitled  bool
+	goal     goal
+	progress progress
+	draft    *draft      // nil without a change
+	opened   *forge.Pull // by this run
+	first    *branchState
+	raced    bool // another run has been seen to write
 }
 
-// propose looks, takes the next step, and looks again until nothing is left to
-// do. A rerun, a lost race and a first run are therefore all the same loop, and
-// whichever run writes last checks that the branch and the text agree.
-func (d *delivery) propose(ctx context.Context) error {
-	draft, err := d.newDraft(ctx, changeTrailer)
-	if err != nil {
-		return err
+// newProposer takes the first look at the agent's branch.
+func (d *delivery) newProposer(ctx context.Context) (*proposer, error) {
+	p := &proposer{delivery: d}
+	var err error
+	if p.goal, err = d.newGoal(ctx); err != nil {
+		return nil, err
 	}
-	labels := slices.Sorted(slices.Values(d.Plan.Labels))
-	p := &proposer{delivery: d, draft: draft, want: marker{
-		kind: kindPull, policy: d.Policy.Path, change: d.Change.Fingerprint(), base: d.Change.Base.Commit.String(),
-		text: digest(append([]string{d.Plan.Title, d.Plan.CommitMessage, d.Plan.Body}, labels...)...),
-	}}
+	if d.hasChange() {
+		if p.draft, err = d.newDraft(ctx, marks.ChangeTrailer); err != nil {
+			return nil, err
+		}
+	}
+	if p.first, err = p.observe(ctx); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
 
-	var lost error
+func (d *delivery) newGoal(ctx context.Context) (g goal, err error) {
+	settings := d.Policy.PullRequest
+	g = goal{
+		mark:   marks.Marker{Kind: marks.Pull, Policy: d.Policy.Path, Run: d.RunID},
+		branch: string(settings.Branch), target: d.Target, mayClose: d.MayClose, signed: settings.Signed, maxOpen: int(settings.MaxOpen),
+	}
+	if d.hasChange() {
+		g.subject = d.subject()
+		g.mark.Change, g.mark.Base = d.Change.Fingerprint(), d.Change.Base.Commit.String()
+		g.mark.Text = marks.PullText(d.Plan.Title, d.Plan.CommitMessage, d.Plan.Body, d.Plan.Labels)
+	}
+	if d.BranchSuffix != "" {
+		var joined policy.Branch // with a dash, since git cannot hold both a and a/b
+		if err := joined.UnmarshalText([]byte(g.branch + "-" + d.BranchSuffix)); err != nil {
+			return g, report.Usagef("%w; give --branch-suffix a number or a plain word", err)
+		}
+		g.branch = string(joined)
+	}
+	g.defaultBranch, err = d.forge.DefaultBranch(ctx)
+	return g, err
+}
+
+// propose decides, takes one step, and looks again until nothing is left to do. A
+// rerun, a lost race and a first run are therefore all the same loop, and each
+// edit of a text starts from what the forge has just shown.
+func (p *proposer) propose(ctx context.Context) error {
+	s, lost := p.first, errInFlight
 	for round, losses := 0, 0; round < maxRounds && losses < maxRounds/2; round++ {
-		s, err := d.observe(ctx, p.mine)
-		if err != nil {
+		if err := p.withdrawDuplicates(ctx, s); err != nil {
 			return err
 		}
-		done, err := p.step(ctx, s)
+		p.adopt(s)
+		more, err := p.apply(ctx, decide(p.goal, s, p.progress), s)
 		if errors.Is(err, forge.ErrMoved) || errors.Is(err, forge.ErrPullExists) || errors.Is(err, errInFlight) {
-			lost, losses = err, losses+1
-			done, err = false, forge.Pause(ctx, min(1+losses/4, 2))
+			lost, p.raced = err, true
+			losses++
+			more, err = true, forge.Pause(ctx, min(1+losses/4, 2))
 		}
-		if err != nil || done || d.DryRun || d.refused() {
+		if err != nil || !more || p.DryRun || p.refused() {
+			return err
+		}
+		if s, err = p.observe(ctx); err != nil {
 			return err
 		}
 	}
-	return fmt.Errorf("the branch or its pull request keeps changing; rerun the job, and give the workflow a concurrency group (%w)", cmp.Or(lost, errInFlight))
+	return fmt.Errorf("the branch or its pull request keeps changing; rerun the job, and %s (%w)", serialise, lost)
 }
 
-// step acts on one branchState, and reports whether nothing was left to do.
-func (p *proposer) step(ctx context.Context, s *branchState) (done bool, err error) {
-	if err := p.withdrawDuplicates(ctx, s); err != nil {
-		return false, err
+// proposeNothing takes the one step of a run without a change. It goes by the first look, as [proposer.wouldClose] does.
+func (p *proposer) proposeNothing(ctx context.Context) error {
+	d := decide(p.goal, p.first, progress{})
+	if d.action == closePull {
+		if err := p.withdrawDuplicates(ctx, p.first); err != nil {
+			return err
+		}
 	}
-	if s.pull != nil {
-		p.adopt(s)
+	_, err := p.apply(ctx, d, p.first)
+	return err
+}
+
+func (p *proposer) wouldClose() bool { return decide(p.goal, p.first, progress{}).action == closePull }
+
+// apply carries out a decision, and reports whether to look again.
+func (p *proposer) apply(ctx context.Context, d decision, s *branchState) (more bool, err error) {
+	if d.cause != "" && d.action != refuse && d.action != hold {
+		p.warn(d.remedy, "%s", d.cause)
 	}
-	switch {
-	case s.pull == nil && s.foreignPull == nil:
-		if settled, err := p.wasSettled(ctx, s); settled || err != nil {
+	switch d.action {
+	case nothing:
+		return false, nil
+	case wait:
+		p.progress.waits++
+		return true, errInFlight
+	case refuse:
+		p.refuse(d.remedy, "%s", d.cause)
+		return false, nil
+	case hold:
+		return false, p.hold(ctx, s, d)
+	case pushOpen:
+		if err := p.pushChange(ctx, s); err != nil || p.refused() {
+			return false, err
+		}
+		return true, p.open(ctx, p.draft.commit)
+	case open:
+		return true, p.open(ctx, s.tip)
+	case push:
+		if err := p.pushChange(ctx, s); err != nil || !p.DryRun {
 			return true, err
 		}
-	case s.pull == nil:
-		if s.change == p.want.change && s.foreignPull.Base.Ref == p.Target { // someone else opened it for this very change
-			p.show(s.foreignPull, s.tip)
-			return true, nil
-		}
-	case p.delivered && !p.want.sameWork(s.mark):
-		// Whoever wrote the text last sees to it that the branch agrees.
-		if s.mark != p.replaced { // or the list only lags
-			p.warn("give the workflow a concurrency group", "a run at the same time replaced this run's change or text in #%d", s.pull.Number)
-		}
-		return true, nil
-	case p.isCurrent(s):
-		return p.finish(ctx, s)
-	case p.delivered && !p.waited:
-		p.waited = true
-		return false, errInFlight
-	}
-
-	if ok, err := p.mayWrite(ctx, s.name, s.branch, p.knows(s)); !ok {
+		return true, p.describe(ctx, s) // a dry run has nothing new to look at
+	case describe:
+		return true, p.describe(ctx, s)
+	case retitle:
+		title := p.progress.title
+		p.progress.title = ""
+		return true, p.edit(ctx, s.pull, title, s.pull.Body)
+	case decorate:
+		p.progress.decorated = true
+		return p.decorate(ctx, s.pull, s.mark), nil
+	case confirm:
+		return true, p.confirm(ctx, s)
+	case restore:
+		err := p.forge.Push(ctx, p.goal.branch, p.progress.commit, p.progress.pushedOver, nil)
+		p.progress, p.Operation = progress{}, none
 		return true, err
-	}
-	if reason, err := p.obstacle(ctx, s); err != nil {
-		return false, err
-	} else if reason != nil {
-		return true, p.hold(ctx, s, reason)
-	}
-	p.delivered, p.waited, p.replaced = false, false, s.mark
-	if s.pull == nil {
-		return false, p.open(ctx, s)
-	}
-	return false, p.update(ctx, s)
-}
-
-// adopt reports the open pull request, which is not this run's own if that came second.
-func (p *proposer) adopt(s *branchState) {
-	p.show(s.pull, s.tip)
-	if p.Operation == created && p.mine.Number != s.pull.Number {
-		p.Operation, p.delivered = none, false
-	}
-}
-
-// isCurrent reports whether the pull request has this change and this text, on whatever base.
-func (p *proposer) isCurrent(s *branchState) bool {
-	if !p.want.sameWork(s.mark) {
-		return false
-	}
-	if !s.foreignCommit.IsZero() {
-		return true // a person has taken it from there
-	}
-	return s.change == p.want.change && (s.tip.Verified || !p.Policy.PullRequest.Signed)
-}
-
-// finish adds what a new pull request still lacks, and then says so in its marker.
-func (p *proposer) finish(ctx context.Context, s *branchState) (done bool, err error) {
-	if p.Operation == updated && !p.retitled && !strings.HasSuffix(s.pull.Title, p.Plan.Title) {
-		// Gitea writes a title and a body one after the other, so two runs can cross.
-		p.retitled = true
-		return false, p.forge.EditPull(ctx, s.pull, p.Plan.Title, s.pull.Body)
-	}
-	if s.mark.state == "" {
-		return true, nil
-	}
-	if s.mark.state == statePending && !p.decorated {
-		if p.decorated = true; !p.decorate(ctx, s.pull) {
-			return true, nil
+	case retract:
+		return false, p.retract(ctx, s)
+	case closePull:
+		if err = p.close(ctx, s.pull, marks.Empty, "Airlock closed this pull request, because a later run found nothing to change."); err == nil {
+			p.Operation = closed
+			p.show(s.pull, s.tip)
 		}
+		return false, err
 	}
-	// Any other state is that of a pull request that Airlock closed and a person reopened.
-	text, m := cutMarker(s.pull.Body)
-	m.state = ""
-	if p.DryRun {
-		return true, nil
-	}
-	return false, p.forge.EditPull(ctx, s.pull, "", m.under(text))
+	return false, fmt.Errorf("no code carries out the step %q", d.action)
 }
 
-// ensureCommit pushes the change, unless the branch already is this very commit but for its date.
-func (p *proposer) ensureCommit(ctx context.Context, s *branchState) (head forge.Commit, err error) {
-	if s.change != "" && strings.TrimRight(s.tip.Message, "\n") == p.draft.message && (s.tip.Verified || !p.Policy.PullRequest.Signed) {
-		return s.tip, nil
+// adopt reports the branch's pull request, which is not the one that this run opened if that came second.
+func (p *proposer) adopt(s *branchState) {
+	if pull := cmp.Or(s.pull, s.foreignPull); pull != nil {
+		p.show(pull, s.tip)
 	}
-	err = p.push(ctx, s.name, s.tip.ID, p.draft)
-	return p.draft.commit, err
+	if s.pull != nil && p.Operation == created && p.opened.Number != s.pull.Number {
+		p.Operation, p.progress = none, progress{}
+	}
 }
 
-func (p *proposer) open(ctx context.Context, s *branchState) error {
-	if err := p.checkOpenCap(ctx); err != nil || p.refused() {
+func (p *proposer) pushChange(ctx context.Context, s *branchState) error {
+	if err := p.push(ctx, p.goal.branch, s.tip.ID, p.draft); err != nil || p.refused() {
 		return err
 	}
-	head, err := p.ensureCommit(ctx, s)
-	if err != nil || p.refused() {
-		return err
-	}
-	if p.DryRun {
-		p.Operation, p.Pull = created, &report.PullRequest{Branch: s.name}
-		p.record(report.Write{Kind: kindPull, Action: created})
+	p.progress = progress{last: push, commit: p.draft.commit.ID, pushedOver: s.tip.ID, decorated: p.progress.decorated}
+	if s.pull == nil {
 		return nil
 	}
-
-	m, asDraft := p.want, p.Policy.PullRequest.Draft
-	if p.hasExtras() {
-		m.state = statePending
+	if s.followUps > 0 {
+		p.warn("ask for them again if they are still wanted",
+			"this run has another change, which replaced the earlier one in #%d and its follow-ups up to %.12s", s.pull.Number, s.tip.ID)
 	}
-	pull, err := p.forge.CreatePull(ctx, forge.NewPull{
-		Branch: s.name, Target: p.Target, Title: p.Plan.Title, Body: m.under(p.Plan.Body, p.Evidence), Draft: asDraft,
-	})
-	if err != nil {
-		return err
-	}
-	if asDraft && !pull.Draft {
-		p.warn("remove pull-request.draft from the policy", "this repository has no draft pull requests, so #%d is an ordinary one", pull.Number)
-	}
-	p.Operation, p.mine, p.delivered = created, pull, true
-	p.show(pull, head)
-	p.record(pullWrite(pull, created))
+	p.show(s.pull, p.draft.commit)
+	p.markUpdated()
 	return nil
-}
-
-// update writes the text last, since its marker is what says that all is done.
-func (p *proposer) update(ctx context.Context, s *branchState) error {
-	head, err := p.ensureCommit(ctx, s)
-	if err != nil || p.refused() {
-		return err
-	}
-	p.show(s.pull, head)
-	if head.ID != s.tip.ID {
-		p.markUpdated()
-	}
-	m := p.want
-	if !p.addLabels(ctx, s.pull) || s.mark.state == statePending {
-		m.state = statePending
-	}
-	err = p.write(pullWrite(s.pull, updated), func() error {
-		return p.forge.EditPull(ctx, s.pull, p.Plan.Title, m.under(p.Plan.Body, p.Evidence))
-	})
-	if err == nil {
-		p.delivered = true
-		p.markUpdated()
-	}
-	return err
 }
 
 func (p *proposer) markUpdated() {
 	if p.Operation != created {
 		p.Operation = updated
+	}
+}
+
+// hold warns, and says so once on the branch's pull request.
+func (p *proposer) hold(ctx context.Context, s *branchState, d decision) error {
+	p.Operation = held
+	p.warn(d.remedy, "the branch %s was left as it is, because %s", p.goal.branch, d.cause)
+	pull := cmp.Or(s.pull, s.foreignPull)
+	if pull == nil {
+		return nil
+	}
+	p.show(pull, s.tip)
+	mark := marks.Marker{Kind: marks.Held, Policy: p.Policy.Path}
+	if s.scheduled && s.foreignCommit.IsZero() {
+		mark.Text = "scheduled" // so that it does not stand in for the comment on a person's commit
+	}
+	text := fmt.Sprintf("Airlock has stopped updating the branch %s, because %s. Nothing on it was overwritten.\n\nTo resume, %s.",
+		markdown.Code(p.goal.branch), d.cause, d.remedy)
+	err := p.notify(ctx, pull.Number, mark, text)
+	if forge.IsRefusal(err) {
+		p.warn("", "#%d was not told why: %v", pull.Number, err)
+		return nil
+	}
+	return err
+}
+
+// show names a pull request in the outcome.
+func (d *delivery) show(pull *forge.Pull, head forge.Commit) {
+	d.Pull = &report.PullRequest{Number: pull.Number, URL: pull.URL, Branch: pull.Branch(), Verified: head.Verified}
+	if !head.ID.IsZero() {
+		d.Pull.HeadSHA = head.ID.String()
 	}
 }
