@@ -62,6 +62,21 @@ func (p Pattern) Matches(path string) bool {
 	return p.glob != "" && (p.glob == path || doublestar.MatchUnvalidated(p.glob, path))
 }
 
+func (p Pattern) isExact() bool { return p.glob != "" && !strings.ContainsAny(p.glob, `*?[{\`) }
+
+// includes reports whether the pattern plainly matches all that another does.
+func (p Pattern) includes(other Pattern) bool {
+	if folder, all := strings.CutSuffix(p.glob, "**"); all && strings.HasPrefix(other.glob, folder) {
+		return true
+	}
+	if p.regex != nil || other.regex != nil || strings.ContainsAny(p.glob+other.glob, `?[{\`) {
+		return p.glob == other.glob && p.String() == other.String()
+	}
+	// Only a * matches a *, and only ** matches more folders than any glob spells.
+	return p.Matches(strings.ReplaceAll(other.glob, "**", strings.Repeat("*/", len(p.glob))+"*")) &&
+		p.Matches(strings.ReplaceAll(other.glob, "**/", ""))
+}
+
 // Glob returns the pattern's glob, or "" for a regular expression.
 func (p Pattern) Glob() string { return p.glob }
 

@@ -71,6 +71,28 @@ func (p *Policy) Waives(rule report.Rule, file string) bool {
 	return slices.Contains(entry.Permit, Waiver(rule))
 }
 
+// NeedsApproval reports whether any entry that matches a path requires approval, and not only the one that governs it.
+func (p *Policy) NeedsApproval(file string) bool {
+	return p.index.approval.Matches(file)
+}
+
+// Shadowed yields each entry that can never govern a path, with the earlier entry that takes all its paths.
+func (p *Policy) Shadowed(yield func(entry, earlier *Entry) bool) {
+	for i := range p.Allow {
+		entry := &p.Allow[i]
+		if entry.Path.isExact() {
+			if first := p.EntryFor(entry.Path.glob); first != entry && !yield(entry, first) {
+				return
+			}
+			continue
+		}
+		at := slices.IndexFunc(p.index.patterned, func(j int) bool { return j < i && p.Allow[j].Path.includes(entry.Path) })
+		if at >= 0 && !yield(entry, &p.Allow[p.index.patterned[at]]) {
+			return
+		}
+	}
+}
+
 // Allows reports whether the entry's ops include an operation.
 func (e *Entry) Allows(op change.Status) bool {
 	return len(e.Ops) == 0 || slices.Contains(e.Ops, Op(op))
@@ -91,13 +113,17 @@ func (p *Policy) ValidatorsFor(files []*change.File) []Validator {
 type allowIndex struct {
 	exact     map[string]int // the first entry that names a path
 	patterned []int          // every other entry, in order
+	approval  Patterns
 	owned     map[string]bool
 }
 
 func (p *Policy) buildIndex() {
 	p.index = allowIndex{exact: map[string]int{}, owned: map[string]bool{p.Path: true}}
 	for i, entry := range p.Allow {
-		if glob := entry.Path.glob; glob == "" || strings.ContainsAny(glob, `*?[{\`) {
+		if entry.Approval {
+			p.index.approval = append(p.index.approval, entry.Path)
+		}
+		if glob := entry.Path.glob; !entry.Path.isExact() {
 			p.index.patterned = append(p.index.patterned, i)
 		} else if _, seen := p.index.exact[glob]; !seen {
 			p.index.exact[glob] = i

@@ -124,6 +124,7 @@ func (o *Op) UnmarshalText(text []byte) error {
 // Waiver is a rule that an entry may switch off for its paths.
 type Waiver report.Rule
 
+// A rule that is not listed here cannot be waived.
 func (Waiver) choices() []string {
 	return []string{
 		string(report.Protected), string(report.Symlink), string(report.Executable),

@@ -14,6 +14,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/airlock/airlock/internal/content/document"
 )
 
 // SchemaMap lists the files that have a schema, in the policy's order.
@@ -55,21 +57,37 @@ type Violation struct {
 	Message string
 }
 
-// Check validates a decoded JSON value: maps, slices, strings, numbers
-// (float64 or json.Number), booleans and nil. Violations are sorted by place.
-func (s *Schema) Check(value any) []Violation {
-	err := s.compiled.Validate(value)
-	if err == nil {
-		return nil
+// maxViolations keeps the list of them small.
+const maxViolations = 20_000
+
+// Validate takes what [document.Node.Value] returns. Violations are sorted by
+// place. It fails where the budget does not cover the work.
+func (s *Schema) Validate(value any, budget *document.Budget) ([]Violation, *document.Error) {
+	work := schemaWork{root: s.compiled, meter: budget.Start()}
+	work.visit(s.compiled, value, 0)
+	if work.failure != nil {
+		return nil, work.failure
 	}
-	failure, ok := errors.AsType[*jsonschema.ValidationError](err)
-	if !ok {
-		return []Violation{{Message: err.Error()}}
+	failure, failed := errors.AsType[*jsonschema.ValidationError](s.compiled.Validate(value))
+	if !failed {
+		return nil, nil
 	}
 	violations := appendLeaves(nil, failure, message.NewPrinter(language.English))
+	if len(violations) > maxViolations {
+		return nil, &document.Error{Message: fmt.Sprintf("it has more than %d violations", maxViolations), Cause: document.TooCostly}
+	}
 	slices.SortFunc(violations, func(a, b Violation) int {
 		return cmp.Or(slices.CompareFunc(a.Steps, b.Steps, compareSteps), strings.Compare(a.Message, b.Message))
 	})
+	return violations, nil
+}
+
+// Check is [Schema.Validate] with a budget of its own.
+func (s *Schema) Check(value any) []Violation {
+	violations, failure := s.Validate(value, nil)
+	if failure != nil {
+		return []Violation{{Message: failure.Message}}
+	}
 	return violations
 }
 
@@ -82,7 +100,7 @@ func appendLeaves(violations []Violation, failure *jsonschema.ValidationError, e
 	for _, cause := range failure.Causes {
 		violations = appendLeaves(violations, cause, english)
 	}
-	if len(failure.Causes) > 0 {
+	if len(failure.Causes) > 0 || len(violations) > maxViolations {
 		return violations
 	}
 	var pointer strings.Builder
@@ -92,7 +110,7 @@ func appendLeaves(violations []Violation, failure *jsonschema.ValidationError, e
 	v := Violation{Steps: failure.InstanceLocation, Pointer: pointer.String()}
 	// The library lists unknown keys in one message, and in no fixed order.
 	if unknown, ok := failure.ErrorKind.(*kind.AdditionalProperties); ok {
-		for _, v.Unknown = range unknown.Properties {
+		for _, v.Unknown = range unknown.Properties[:min(len(unknown.Properties), maxViolations+1)] {
 			v.Message = "additional property '" + v.Unknown + "' not allowed"
 			violations = append(violations, v)
 		}
@@ -126,9 +144,9 @@ func compileSchemas(schemas []*Schema) error {
 			continue
 		}
 		added[s.Path] = true
-		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(bytes.TrimPrefix(s.Source, []byte("\ufeff"))))
+		content, err := jsonschema.UnmarshalJSON(bytes.NewReader(bytes.TrimPrefix(s.Source, []byte("\ufeff"))))
 		if err == nil {
-			err = compiler.AddResource(root+s.Path, document)
+			err = compiler.AddResource(root+s.Path, content)
 		}
 		if err != nil {
 			return invalidf("%s is not valid JSON: %v", s.Path, err)

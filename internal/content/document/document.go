@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"fmt"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 // Format is a way to write a document. Its value is its name in messages.
@@ -52,7 +54,8 @@ type Duplicate struct {
 // Aliases and merge keys are written out, so that style hides nothing. Lists and
 // mappings may nest maxDepth deep.
 func Read(format Format, data []byte, maxDepth int, budget *Budget) ([]*Node, *Error) {
-	if failure := checkEncoding(data); failure != nil {
+	data, failure := asUTF8(format, data)
+	if failure != nil {
 		return nil, failure
 	}
 	switch format {
@@ -69,7 +72,8 @@ func Read(format Format, data []byte, maxDepth int, budget *Budget) ([]*Node, *E
 // Check finds whether a text parses, and lists its duplicate keys. It costs
 // less than [Read], as it keeps no values and writes out no alias.
 func Check(format Format, data []byte, budget *Budget) ([]Duplicate, *Error) {
-	if failure := checkEncoding(data); failure != nil {
+	data, failure := asUTF8(format, data)
+	if failure != nil {
 		return nil, failure
 	}
 	switch format {
@@ -84,11 +88,16 @@ func Check(format Format, data []byte, budget *Budget) ([]Duplicate, *Error) {
 	return checkJSON(data, budget.Start())
 }
 
-func checkEncoding(data []byte) *Error {
-	if !utf8.Valid(data) {
-		return &Error{Message: "it is not UTF-8"}
+// asUTF8 also takes YAML in UTF-16, as its specification asks.
+func asUTF8(format Format, data []byte) ([]byte, *Error) {
+	if utf8.Valid(data) {
+		return data, nil
 	}
-	return nil
+	decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data)
+	if format != YAML || err != nil {
+		return nil, &Error{Message: "it is not UTF-8"}
+	}
+	return decoded, nil
 }
 
 // lineCounter numbers the lines of offsets that never decrease.
