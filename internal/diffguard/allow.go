@@ -11,6 +11,17 @@ import (
 	"github.com/airlock/airlock/internal/report"
 )
 
+// checkEntries points at an entry whose author expects it to hold, though an earlier one always wins.
+func checkEntries(in *Input, _ []*file) (findings []report.Finding, _ error) {
+	for entry, earlier := range in.Policy.Shadowed {
+		if len(findings) < maxRepeats {
+			findings = append(findings, report.Noticef(report.NotAllowed, "move it above that entry in "+in.Policy.Path,
+				"the allow entry %s never governs a path, as %s matches first", entry.Path, earlier.Path))
+		}
+	}
+	return findings, nil
+}
+
 func checkAllowed(f *file) {
 	p := f.in.Policy
 	// For a follow-up, what the pull request does as a whole: a delete and then an add is a modify.

@@ -25,7 +25,8 @@ func checkChurn(f *file) {
 	for _, hunk := range linediff.DiffWithin(squeeze(c.before.text()), squeeze(c.after.text()), f.effort()).Hunks {
 		deleted, _, _ := inkedLines(hunk.Old)
 		added, first, last := inkedLines(hunk.New)
-		if substantial += added + deleted; 2*substantial >= c.Changed() {
+		substantial += added + deleted
+		if 2*substantial >= c.Changed() {
 			return
 		}
 		switch {
@@ -69,7 +70,8 @@ func squeeze(text []byte) []byte {
 func inkedLines(span linediff.Span) (count, first, last int) {
 	for line := range span.Lines() {
 		if len(line.Text) > len("\n") {
-			if count++; count == 1 {
+			count++
+			if count == 1 {
 				first = line.Line
 			}
 			last = line.Line

@@ -2,7 +2,6 @@ package diffguard
 
 import (
 	"bytes"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -14,7 +13,7 @@ import (
 
 // checkConflictMarkers finds the markers that `git diff --check` does, less a heading's underline.
 func checkConflictMarkers(f *file) {
-	if !f.judges(report.ConflictMarker) || f.gitSkipsCheck() {
+	if !f.hasNewLines() || f.gitSkipsCheck() {
 		return
 	}
 	size, _ := strconv.Atoi(f.attributes.Get("conflict-marker-size").Value)
@@ -47,7 +46,7 @@ func (f *file) isUnderline(line linediff.Span) bool {
 		return false
 	}
 	// These also draw above a heading, and around tables and blocks.
-	if slices.Contains([]string{".rst", ".adoc", ".asciidoc"}, extension(f.Path)) {
+	if hasExtension(f.Path, ".rst", ".adoc", ".asciidoc") {
 		return true
 	}
 	above := f.New.Data[:max(line.Offset-1, 0)]

@@ -3,6 +3,7 @@ package diffguard
 import (
 	"bytes"
 	"iter"
+	"unicode/utf8"
 
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/change/gitmatch"
@@ -19,12 +20,14 @@ type file struct {
 	attributes gitmatch.Assigned // from the base commit; only for a regular file
 	earlier    *change.Earlier   // nil unless the pull request already changes the path
 	edit       *comparison       // from the base: what the diffstat shows
-	whole      *comparison       // from where the pull request began: what the limits count
+	whole      *comparison       // from where the pull request began, through a rename: what the limits count
 	fresh      *comparison       // from the same file before any rename: what content rules judge
 	origin     string            // the path at which fresh starts; "" for new content
+	moved      bool              // the file is deleted, and counted where it went
 
 	findings []report.Finding
 	counts   map[findingKind]int // also of the findings that are not listed
+	waived   []report.Rule       // the rules that would have refused the file, but for the policy
 }
 
 // comparison is the line diff of two versions of a file.
@@ -40,9 +43,17 @@ type content struct {
 	scan   secretScan
 }
 
-func newContent(data []byte) *content {
-	return &content{data: data, binary: linediff.IsBinary(data)}
+// newContent takes a version with a NUL for binary, unless the file has always been text that holds one.
+func (f *file) newContent(data []byte) *content {
+	binary := linediff.IsBinary(data)
+	if original := f.original().Data; binary && gitDiffsAsText(data) && gitDiffsAsText(original) {
+		binary = !linediff.IsBinary(original) || !utf8.Valid(original)
+	}
+	return &content{data: data, binary: binary}
 }
+
+// gitDiffsAsText reports whether there is no NUL in the part where git looks for one.
+func gitDiffsAsText(data []byte) bool { return !linediff.IsBinary(data[:min(len(data), 8000)]) }
 
 // text is the content's lines. Binary content has none.
 func (c *content) text() []byte {
@@ -56,27 +67,32 @@ func (c *comparison) diff(effort linediff.Effort) {
 	c.Script = linediff.DiffWithin(c.before.text(), c.after.text(), effort)
 }
 
-// newFiles diffs every file.
-func newFiles(in *Input) []*file {
+// newFiles diffs every file, and reads its attributes.
+func newFiles(in *Input) ([]*file, error) {
 	earlier := make(map[string]*change.Earlier, len(in.Earlier))
 	for i := range in.Earlier {
 		earlier[in.Earlier[i].Path] = &in.Earlier[i]
 	}
+	attributes := gitmatch.NewAttributes(in.Change.Base.ReadFile)
 	files := make([]*file, len(in.Change.Files))
-	change.ForEach(len(files), func(i int) {
+	err := change.InParallel(len(files), func(i int) (err error) {
 		changed := in.Change.Files[i]
 		f := &file{File: changed, in: in, entry: in.Policy.EntryFor(changed.Path), earlier: earlier[changed.Path]}
-		f.edit = f.compareWith(newContent(f.Old.Data), newContent(f.New.Data))
+		f.edit = f.compareWith(f.newContent(f.Old.Data), f.newContent(f.New.Data))
 		f.whole, f.fresh = f.edit, f.edit
 		if f.hasOriginal() {
-			f.whole = f.compareWith(newContent(f.original().Data), f.edit.after)
+			f.whole = f.compareWith(f.newContent(f.original().Data), f.edit.after)
 		}
 		if f.Old.IsRegular() {
 			f.origin = f.Path
 		}
+		if f.New.IsRegular() {
+			f.attributes, err = attributes.For(f.Path)
+		}
 		files[i] = f
+		return err
 	})
-	return files
+	return files, err
 }
 
 func (f *file) compareWith(before, after *content) *comparison {
@@ -109,9 +125,9 @@ func (f *file) reverted() bool {
 	return original.Mode == f.New.Mode && (!f.New.Exists() || original.ID == f.New.ID)
 }
 
-// judges reports whether a rule on lines applies: the file is text, its lines change, and it has no waiver.
-func (f *file) judges(rule report.Rule) bool {
-	return f.New.IsRegular() && !f.fresh.after.binary && f.fresh.Changed() > 0 && !f.waives(rule)
+// hasNewLines reports whether the rules on lines apply: the file is text, and its lines change.
+func (f *file) hasNewLines() bool {
+	return f.New.IsRegular() && !f.fresh.after.binary && f.fresh.Changed() > 0
 }
 
 func (f *file) waives(rule report.Rule) bool { return f.in.Policy.Waives(rule, f.Path) }

@@ -2,6 +2,7 @@ package diffguard
 
 import (
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/airlock/airlock/internal/change/linediff"
@@ -21,15 +22,38 @@ type findingKind struct {
 	severity report.Severity
 }
 
-// add counts a finding, and lists it unless the file has enough of its kind.
+// maxListed is one for a fault that is tolerated, since nobody is asked to mend each line.
+func (k findingKind) maxListed() int {
+	if k.severity == report.Notice && (k.rule == report.Whitespace || k.rule == report.HiddenText) {
+		return 1
+	}
+	return maxRepeats
+}
+
+// add is [file.insist], unless the policy waives the finding's rule for the file.
+func (f *file) add(finding report.Finding) *report.Finding {
+	if slices.Contains(f.waived, finding.Rule) {
+		return nil
+	}
+	if !f.waives(finding.Rule) {
+		return f.insist(finding)
+	}
+	if finding.Severity == report.Error {
+		f.waived = append(f.waived, finding.Rule)
+	}
+	return nil
+}
+
+// insist counts a finding, and lists it unless the file has enough of its kind.
 // It returns the listed finding or nil, so that costly details are worked out
 // only for what is shown.
-func (f *file) add(finding report.Finding) *report.Finding {
+func (f *file) insist(finding report.Finding) *report.Finding {
 	if f.counts == nil {
 		f.counts = map[findingKind]int{}
 	}
 	kind := findingKind{finding.Rule, finding.Severity}
-	if f.counts[kind]++; f.counts[kind] > maxRepeats {
+	f.counts[kind]++
+	if f.counts[kind] > kind.maxListed() {
 		return nil
 	}
 	finding.Path = f.Path
@@ -42,12 +66,20 @@ func (f *file) refuse(rule report.Rule, message, hint string) *report.Finding {
 	return f.add(report.Finding{Rule: rule, Severity: report.Error, Message: message, Hint: hint})
 }
 
-// refuseLine adds an error on a line of the new content.
-func (f *file) refuseLine(rule report.Rule, line linediff.Span, message, hint string) {
-	if finding := f.refuse(rule, message, hint); finding != nil {
-		finding.Line, finding.Excerpt = line.Line, f.excerpt(f.edit.after, line)
+// addAt adds a finding on a line of the new content.
+func (f *file) addAt(line linediff.Span, finding report.Finding) {
+	if listed := f.add(finding); listed != nil {
+		listed.Line = line.Line
+		listed.Excerpt = f.excerpt(f.edit.after, line)
 	}
 }
+
+// refuseLine adds an error on a line of the new content.
+func (f *file) refuseLine(rule report.Rule, line linediff.Span, message, hint string) {
+	f.addAt(line, report.Finding{Rule: rule, Severity: report.Error, Message: message, Hint: hint})
+}
+
+func (f *file) refusedBy(rule report.Rule) bool { return f.counts[findingKind{rule, report.Error}] > 0 }
 
 // allFindings lists the file's findings. The last of each capped kind counts the rest.
 func (f *file) allFindings() []report.Finding {
@@ -55,7 +87,7 @@ func (f *file) allFindings() []report.Finding {
 	for i, finding := range f.findings {
 		kind := findingKind{finding.Rule, finding.Severity}
 		listed[kind]++
-		if more := f.counts[kind] - maxRepeats; more > 0 && listed[kind] == maxRepeats {
+		if more := f.counts[kind] - kind.maxListed(); more > 0 && listed[kind] == kind.maxListed() {
 			f.findings[i].Message += fmt.Sprintf(" (and %d more in this file)", more)
 		}
 	}

@@ -2,7 +2,10 @@ package diffguard
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"regexp/syntax"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -11,21 +14,22 @@ import (
 )
 
 func checkHiddenText(f *file) {
-	if !f.judges(report.HiddenText) {
+	if !f.hasNewLines() {
 		return
 	}
-	var had map[string]bool
+	had := sync.OnceValue(f.deletedLines)
+	writing := sync.OnceValue(func() scripts { return scriptsOf(f.New.Data) })
 	for line := range f.addedLines() {
-		r, found := findHidden(bare(line))
-		if !found {
-			continue
-		}
-		if had == nil {
-			had = f.deletedLines()
-		}
-		if !had[string(bytes.Trim(bare(line), gitSpace))] { // else only moved or indented
-			f.refuseLine(report.HiddenText, line, fmt.Sprintf("the line holds %U, which a reviewer cannot see", r),
+		hidden, stray := findHidden(bare(line), writing)
+		switch {
+		case hidden == 0 && stray == 0:
+		case had()[string(bytes.Trim(bare(line), gitSpace))]: // only moved or indented
+		case hidden != 0:
+			f.refuseLine(report.HiddenText, line, fmt.Sprintf("the line holds %U, which a reviewer cannot see", hidden),
 				orPermit("remove the character or write it as an escape", report.HiddenText))
+		default:
+			f.addAt(line, report.Noticef(report.HiddenText, "remove it, if it has no job there",
+				"the line holds a stray %U, a mark of the script that the file is written in", stray))
 		}
 	}
 }
@@ -44,11 +48,16 @@ func (f *file) deletedLines() map[string]bool {
 // maxInvisibleRun is the longest run that writing needs, as in an emoji's selector and joiner.
 const maxInvisibleRun = 2
 
-// findHidden returns a line's first invisible character that no writing system needs where it stands.
-func findHidden(line []byte) (hidden rune, found bool) {
-	scan := hiddenScan{line: line}
+// A line may have this many stray marks, and one more for each so many bytes: too few to carry a message.
+const freeStrays, bytesPerStray = 4, 32
+
+// findHidden returns a line's first invisible character that no writing system needs where it
+// stands, or 0. One that the file's own script leaves about is passed over, and returned as stray.
+func findHidden(line []byte, writing func() scripts) (hidden, stray rune) {
+	scan := hiddenScan{line: line, blankEnd: len(line) - len(bytes.TrimRight(line, gitSpace))}
+	strays := 0
 	for at := 0; at < len(line); {
-		if c := line[at]; c >= ' ' && c <= '~' || c == '\t' {
+		if c := line[at]; c >= ' ' && c <= '~' || c == '\t' || c == 0 { // a NUL is for the rule on binaries
 			scan.visible, scan.run = rune(c), 0
 			at++
 			continue
@@ -60,21 +69,44 @@ func findHidden(line []byte) (hidden rune, found bool) {
 		}
 		if !invisible.Is(r) || r == '\f' || r == '\v' {
 			scan.visible, scan.run = r, 0
-		} else if scan.run++; scan.run > maxInvisibleRun || !scan.needs(r, line[at:]) {
-			return r, true
+			continue
 		}
+		scan.extendRun(r)
+		if scan.run <= maxInvisibleRun && scan.needs(r, line[at:]) {
+			continue
+		}
+		strays++
+		if writing == nil || strays > freeStrays+len(line)/bytesPerStray || !scan.mayStray(line[at:]) || !writing().use(r) {
+			return r, 0
+		}
+		stray = cmp.Or(stray, r)
 	}
-	return scan.opener, scan.opener != 0
+	return scan.opener, stray
 }
 
 // hiddenScan is what findHidden knows of a line so far.
 type hiddenScan struct {
 	line        []byte
-	visible     rune // the last visible character
-	run         int  // invisible characters since then
-	opener      rune // the bidi embedding or isolate that is still open
-	pasted      bool // a zero-width space has followed a space
-	rightToLeft bool // set once the line is found to have such letters
+	blankEnd    int   // how much white space ends the line
+	visible     rune  // the last visible character
+	run         int   // invisible characters since then
+	last        rune  // the last of those
+	mixed       bool  // they are not all the same
+	opener      rune  // the bidi embedding or isolate that is still open
+	pasted      bool  // a zero-width space has followed a space
+	rightToLeft *bool // the line has such letters; nil until it matters
+}
+
+func (s *hiddenScan) extendRun(r rune) {
+	s.mixed = s.run > 0 && (s.mixed || r != s.last)
+	s.last = r
+	s.run++
+}
+
+// mayStray is false for a run that could spell something, and inside a word that a program may read.
+func (s *hiddenScan) mayStray(rest []byte) bool {
+	insideWord := len(rest) > 0 && syntax.IsWordChar(s.visible) && syntax.IsWordChar(rune(rest[0]))
+	return !insideWord && (s.run <= maxInvisibleRun || !s.mixed)
 }
 
 // needs reports whether an invisible character has a job between its neighbours.
@@ -83,7 +115,7 @@ func (s *hiddenScan) needs(r rune, rest []byte) bool {
 	after, _ := utf8.DecodeRune(rest)
 	switch {
 	case r == '\r':
-		return len(bytes.Trim(rest, gitSpace)) == 0 // elsewhere a terminal overwrites the line
+		return len(rest) <= s.blankEnd // elsewhere a terminal overwrites the line
 	case r < utf8.RuneSelf:
 		return r != '\b' && r != '\x1b' // the others are data, as in a file format's signature
 	case r == '\u200b' && before == ' ':
@@ -106,8 +138,10 @@ func (s *hiddenScan) needs(r rune, rest []byte) bool {
 	case unicode.Is(unicode.Variation_Selector, r):
 		return s.run == 1 && (unicode.Is(unicode.Han, before) || r < 0xfe03 && isEmoji(before))
 	case unicode.Is(unicode.Bidi_Control, r):
-		s.rightToLeft = s.rightToLeft || bytes.ContainsFunc(s.line, isRightToLeft)
-		return s.rightToLeft && s.needsBidi(r)
+		if s.rightToLeft == nil {
+			s.rightToLeft = new(bytes.ContainsFunc(s.line, isRightToLeft))
+		}
+		return *s.rightToLeft && s.needsBidi(r)
 	}
 	return false
 }
@@ -129,24 +163,4 @@ func (s *hiddenScan) needsBidi(r rune) bool {
 		return opener >= '\u2066'
 	}
 	return false
-}
-
-func isRightToLeft(r rune) bool {
-	return unicode.IsLetter(r) && invisible.RightToLeft(r)
-}
-
-// isShaped reports whether a character is of a script in which joiners change how letters look.
-func isShaped(r rune) bool {
-	return r >= 0x590 && unicode.In(r, unicode.L, unicode.M) && !invisible.Is(r) &&
-		!unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
-}
-
-// isUnspaced reports whether a character is of a script that has no spaces to break lines at.
-func isUnspaced(r rune) bool {
-	return unicode.In(r, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan, unicode.Han, unicode.Hiragana, unicode.Katakana)
-}
-
-// isEmoji is generous, so that it holds for emoji newer than Go's tables.
-func isEmoji(r rune) bool {
-	return r >= 0x1f000 && r <= 0x1faff || r >= utf8.RuneSelf && r != utf8.RuneError && unicode.In(r, unicode.S, unicode.P)
 }

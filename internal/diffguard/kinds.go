@@ -1,6 +1,8 @@
 package diffguard
 
 import (
+	"bytes"
+
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/airlock/airlock/internal/change/gitmatch"
@@ -24,7 +26,7 @@ func checkSubmodule(f *file) {
 
 func checkSymlink(f *file) {
 	was, is := f.Old.Mode == filemode.Symlink, f.New.Mode == filemode.Symlink
-	if !was && !is || !f.New.Exists() || f.waives(report.Symlink) {
+	if !was && !is || !f.New.Exists() {
 		return
 	}
 	message := "a symbolic link is added"
@@ -37,7 +39,7 @@ func checkSymlink(f *file) {
 func checkExecutable(f *file) {
 	was, is := f.Old.Mode == filemode.Executable, f.New.Mode == filemode.Executable
 	switch {
-	case was == is || !f.New.IsRegular() || f.waives(report.Executable):
+	case was == is || !f.New.IsRegular():
 	case is:
 		f.refuse(report.Executable, "the file is newly executable", orPermit("run chmod -x on it", report.Executable))
 	default:
@@ -53,9 +55,19 @@ func checkFilter(f *file) {
 }
 
 func checkBinary(f *file) {
+	before, after := f.fresh.before, f.fresh.after
 	filtered := f.attributes.Get("filter").State == gitmatch.Valued // no waiver would help
-	if f.edit.after.binary && f.New.ID != f.Old.ID && !filtered && !f.waives(report.Binary) {
-		f.refuse(report.Binary, "the file has a NUL byte, so no diff can show it",
-			orPermit("save it as UTF-8 text", report.Binary))
+	if before == after || f.New.ID == f.Old.ID || filtered {
+		return
+	}
+	if after.binary {
+		f.refuse(report.Binary, "the file has a NUL byte, so no diff can show it", orPermit("save it as UTF-8 text", report.Binary))
+		return
+	}
+	for _, hunk := range f.fresh.Hunks {
+		if bytes.Count(hunk.New.Text, []byte{0}) > bytes.Count(hunk.Old.Text, []byte{0}) {
+			f.refuseLine(report.Binary, f.line(hunk.New.Line), "the file gains a NUL byte", orPermit("write it as an escape", report.Binary))
+			return
+		}
 	}
 }

@@ -3,23 +3,24 @@ package diffguard
 import (
 	"fmt"
 
-	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/change/linediff"
+	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
 
 // size is a pull request as the limits count it.
 type size struct {
-	files, lines int
-	leastLines   int // below lines only where a diff may not be minimal
-	bytes        int64
+	files, lines   int
+	leastLines     int // below lines only where a diff may not be minimal
+	generatedLines int // not among lines
+	bytes          int64
 }
 
 // checkLimits holds the change to the limits, together with what its pull request already does.
-func checkLimits(in *Input, files []*file) []report.Finding {
+func checkLimits(in *Input, files []*file) ([]report.Finding, error) {
 	limits := in.Policy.Limits
-	sharpen(files, int(limits.Lines)-measure(in.Earlier, files).leastLines)
-	total := measure(in.Earlier, files)
+	sharpen(files, int(limits.Lines)-measure(in, files).leastLines)
+	total := measure(in, files)
 
 	subject := "the change"
 	if len(in.Earlier) > 0 {
@@ -42,10 +43,28 @@ func checkLimits(in *Input, files []*file) []report.Finding {
 	if total.bytes > int64(limits.Bytes) {
 		refuse("bytes", fmt.Sprintf("adds %d bytes", total.bytes), limits.Bytes)
 	}
-	return findings
+	if total.lines+total.generatedLines > int(limits.Lines) {
+		for _, f := range files {
+			if isMarkedGenerated(f.entry) {
+				f.waived = append(f.waived, report.TooLarge)
+			}
+		}
+	}
+	return findings, nil
 }
 
-func measure(earlier []change.Earlier, files []*file) size {
+func isMarkedGenerated(entry *policy.Entry) bool { return entry != nil && entry.Generated }
+
+func (s *size) addLines(entry *policy.Entry, lines, least int) {
+	if isMarkedGenerated(entry) {
+		s.generatedLines += lines
+		return
+	}
+	s.lines += lines
+	s.leastLines += least
+}
+
+func measure(in *Input, files []*file) size {
 	var total size
 	counted := map[string]bool{}
 	for _, f := range files {
@@ -55,23 +74,24 @@ func measure(earlier []change.Earlier, files []*file) size {
 		if f.reverted() {
 			continue
 		}
-		lines, bytes := f.carried()
 		total.files++
-		total.lines += lines + f.whole.Changed()
-		total.leastLines += lines + f.whole.AtLeast
+		if f.moved {
+			continue
+		}
+		lines, bytes := f.carried()
+		total.addLines(f.entry, lines+f.whole.Changed(), lines+f.whole.AtLeast)
 		total.bytes += bytes
 		for _, hunk := range f.whole.Hunks {
 			total.bytes += int64(len(hunk.New.Text))
 		}
-		if f.whole.after.binary && f.New.ID != f.original().ID {
+		if f.whole.after.binary && f.whole.before != f.whole.after && f.New.ID != f.original().ID {
 			total.bytes += int64(len(f.New.Data))
 		}
 	}
-	for _, e := range earlier {
+	for _, e := range in.Earlier {
 		if !counted[e.Path] {
 			total.files++
-			total.lines += e.Lines
-			total.leastLines += e.Lines
+			total.addLines(in.Policy.EntryFor(e.Path), e.Lines, e.Lines)
 			total.bytes += e.Bytes
 		}
 	}
@@ -91,7 +111,7 @@ func (f *file) carried() (lines int, bytes int64) {
 // sum of the lower bounds.
 func sharpen(files []*file, room int) {
 	for _, f := range files {
-		if c := f.whole; room >= 0 && !c.Minimal() {
+		if c := f.whole; room >= 0 && !c.Minimal() && !isMarkedGenerated(f.entry) {
 			least := c.AtLeast
 			c.diff(linediff.Effort{Distance: least + room})
 			c.AtLeast = max(c.AtLeast, least)
@@ -101,7 +121,7 @@ func sharpen(files []*file, room int) {
 }
 
 func checkMaxLines(f *file) {
-	if f.entry == nil || f.entry.MaxLines == 0 {
+	if f.entry == nil || f.entry.MaxLines == 0 || f.moved {
 		return
 	}
 	carried, _ := f.carried()

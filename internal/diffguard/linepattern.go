@@ -2,10 +2,16 @@ package diffguard
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/airlock/airlock/internal/change/linediff"
+	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
+
+func hasLinePatterns(p *policy.Policy) bool {
+	return slices.ContainsFunc(p.Allow, func(e policy.Entry) bool { return e.LinesMatch.Regexp != nil })
+}
 
 // checkLinePattern holds every added and deleted line to lines-match. It follows
 // no rename, since moving a file is more than such an entry means to allow.

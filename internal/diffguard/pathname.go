@@ -2,6 +2,7 @@ package diffguard
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,7 +17,7 @@ import (
 
 // checkPathNames judges each name that the change brings, of a file or a folder.
 // A folder's finding goes to the first file in it.
-func checkPathNames(ch *change.Change, files []*file) error {
+func checkPathNames(in *Input, files []*file) ([]report.Finding, error) {
 	var added []arrival
 	for _, f := range files {
 		if f.Status() == change.Add {
@@ -24,9 +25,10 @@ func checkPathNames(ch *change.Change, files []*file) error {
 		}
 	}
 	if len(added) == 0 {
-		return nil
+		return nil, nil
 	}
-	return checkFolder(ch, []occupant{{Entry: change.Entry{Mode: filemode.Dir, ID: ch.Tree}}}, added)
+	root := occupant{Entry: change.Entry{Mode: filemode.Dir, ID: in.Change.Tree}}
+	return nil, checkFolder(in.Change, []occupant{root}, added)
 }
 
 // arrival is an added file, and what is left of its path below the folder in hand.
@@ -112,6 +114,8 @@ func checkName(f *file, path string, namesakes []occupant) {
 	}
 	if fault := nameFault(name); fault != "" {
 		f.refuse(report.PathName, subject+" "+fault, "choose a plain name")
+	} else if notOnWindows.MatchString(name) {
+		f.add(report.Noticef(report.PathName, "choose another, if anyone works on Windows", "%s cannot be checked out on Windows", subject))
 	}
 	for _, other := range namesakes {
 		// Folders of one name merge. If the folders above them collide, that is not this name's doing.
@@ -123,9 +127,19 @@ func checkName(f *file, path string, namesakes []occupant) {
 	}
 }
 
+// maxNameBytes is the longest name that common disks hold.
+const maxNameBytes = 255
+
+var notOnWindows = regexp.MustCompile(`(?i)[<>:"|?*]|^(con|conin\$|conout\$|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)`)
+
 func nameFault(name string) string {
-	if !utf8.ValidString(name) {
+	switch {
+	case !utf8.ValidString(name):
 		return "is not valid UTF-8"
+	case len(name) > maxNameBytes:
+		return fmt.Sprintf("is longer than %d bytes, so a clone would fail", maxNameBytes)
+	case strings.Contains(name, `\`):
+		return "holds a backslash, which Windows reads as a folder's end"
 	}
 	for _, r := range name {
 		// Text has uses for some of these. Of the format characters, a name needs only joiners and a flag's tags.
@@ -133,15 +147,15 @@ func nameFault(name string) string {
 			return fmt.Sprintf("holds the control character %U", r)
 		}
 	}
-	for part := range strings.FieldsFuncSeq(fold(name), isSeparator) {
-		if onWindows := windowsName(part); onWindows == ".git" || onWindows == "git~1" {
-			return "can stand for .git"
-		}
-		if dots := strings.TrimRight(part, " "); dots == "." || dots == ".." {
-			return "can lead to another folder"
-		}
+	switch folded := fold(name); {
+	case windowsName(folded) == ".git" || windowsName(folded) == "git~1":
+		return "can stand for .git"
+	case folded == "." || folded == "..":
+		return "leads to another folder"
+	case strings.HasSuffix(folded, ".") || strings.HasSuffix(folded, " "):
+		return "ends in a dot or a space, which Windows drops"
 	}
-	if r, found := findHidden([]byte(name)); found {
+	if r, _ := findHidden([]byte(name), nil); r != 0 {
 		return fmt.Sprintf("holds the invisible character %U", r)
 	}
 	return ""

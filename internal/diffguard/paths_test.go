@@ -2,13 +2,16 @@ package diffguard_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/diffguard"
+	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
 
@@ -26,6 +29,11 @@ func TestAllowed(t *testing.T) {
 		"ignored":      {policy: allowAll + "ignore: [a]", edit: tree{"a": "x\n"}, want: "not-allowed a", says: "never ships"},
 		"ops":          {policy: modifyOnly, base: tree{"a": "1\n", "b": "2\n"}, edit: tree{"a": "3\n", "b": gone, "c": "4\n"}, want: "not-allowed b; not-allowed c", says: "list delete under ops"},
 		"moved inside": {policy: "allow: [docs/]", base: tree{"a": "x\n"}, edit: tree{"a": gone, "docs/a": "x\n"}, want: "not-allowed a"},
+		"never governs": {
+			policy: "allow: [docs/, docs/a.md, 'docs/x/*.md', '*.md', 'a*.md', '**/*.md', 'x/**/*.md', 'x/*', 'x/**']", edit: tree{"docs/a.md": "x\n"},
+			want: "[not-allowed]; [not-allowed]; [not-allowed]; [not-allowed]", says: "entry docs/a.md never governs a path, as docs/** matches first",
+		},
+		"is not parsed": {policy: "allow: [docs/]", edit: tree{"a.json": "{"}, want: "not-allowed a.json"},
 		"the policy": {
 			policy: "self-improvement: [.github/airlock.yml]", edit: tree{".github/airlock.yml": "a: 1\n"},
 			want: "policy-file .github/airlock.yml",
@@ -77,12 +85,16 @@ func TestPathNames(t *testing.T) {
 		"old bad name":        {base: tree{"a\tb": "", "c\xff/d": "", "e\n": ""}, edit: tree{"a\tb": "x\n", "c\xff/e": "", "e\n": gone}},
 		"file becomes folder": {base: tree{"a": ""}, edit: tree{"a": gone, "a/b": ""}},
 	}
-	for _, name := range []string{"a b", `"q"`, "é→漢", "*", "[id].tsx", "-rf", ":x", "..a", "git~2", "می\u200cروم", "❤\ufe0f", "a\\b"} {
+	for _, name := range []string{"a b", "é→漢", "[id].tsx", "-rf", "..a", "auxiliary.md", "git~2", "می\u200cروم", "❤\ufe0f", strings.Repeat("n", 255)} {
 		scenes["plain "+name] = scene{edit: tree{name: ""}}
+	}
+	for _, name := range []string{`"q"`, "*", ":x", "a:b", "aux.md", "NUL", "com1/a"} {
+		scenes["not on Windows "+name] = scene{edit: tree{name: ""}, want: "[path-name " + name + "]"}
 	}
 	for _, name := range []string{
 		"a\nb", "a\x7f", "a\u0085", "a\u202eb", "a \u200bb", "a\u200db", "a\xff", "../a", "./a", `..\a`, ".git/config", "a/.GIT/x",
 		"git~1/x", ".g\u200cit/x", ".git./x", ".git /x", ".git::$INDEX_ALLOCATION/x", `a\.git\x`,
+		`a\b`, "a.", "a ", "a./b", strings.Repeat("é", 150),
 	} {
 		scenes["bad "+name] = scene{policy: permit("protected"), edit: tree{name: link + "x"}, want: "path-name " + name + "; symlink " + name}
 	}
@@ -90,6 +102,7 @@ func TestPathNames(t *testing.T) {
 }
 
 func TestKinds(t *testing.T) {
+	farNUL := numbered("a", 900) + "x\x00\n"
 	const lfs = "*.png filter=lfs -text\nplain.png -filter\n"
 	play(t, map[string]scene{
 		"submodules": {
@@ -105,10 +118,14 @@ func TestKinds(t *testing.T) {
 			edit: tree{"a": executable + "x\n", "b": "x\n", "c": executable + "y\n", "d": gone, "e": executable + "z\n"},
 			want: "executable a; executable b; executable e",
 		},
-		"binary":          {base: tree{"b": "\x00"}, edit: tree{"a": numbered("a", 900) + "\x00", "b": gone, "c": "caf\xe9\n"}, want: "binary a"},
-		"permitted":       {policy: permit("symlink, executable, binary"), edit: tree{"a": link + "x ", "b": executable + "x\n", "c": "\x00 \n\n"}},
-		"filter":          {base: tree{".gitattributes": lfs, "old.png": "1\n"}, edit: tree{"a/b.png": "\x00", "plain.png": "x\n", "old.png": gone}, want: "filter a/b.png"},
-		"base attributes": {policy: permit("protected"), base: tree{".gitattributes": lfs}, edit: tree{".gitattributes": gone, "a.png": "x\n"}, want: "filter a.png"},
+		"binary":            {base: tree{"b": "\x00"}, edit: tree{"a": numbered("a", 900) + "\x00", "b": gone, "c": "caf\xe9\n"}, want: "binary a"},
+		"an old NUL":        {base: tree{"a": farNUL}, edit: tree{"a": "new\n" + strings.Replace(farNUL, "x\x00", "y\x00", 1)}},
+		"one more NUL":      {base: tree{"a": farNUL}, edit: tree{"a": farNUL + "\x00\n"}, want: "binary a:902"},
+		"a NUL comes up":    {base: tree{"a": farNUL}, edit: tree{"a": "x\x00\n"}, want: "binary a"},
+		"beside an old NUL": {base: tree{"a": farNUL}, edit: tree{"a": farNUL + "\u202e\n"}, want: "hidden-text a:902"},
+		"permitted":         {policy: permit("symlink, executable, binary"), edit: tree{"a": link + "x ", "b": executable + "x\n", "c": "\x00 \n\n"}},
+		"filter":            {base: tree{".gitattributes": lfs, "old.png": "1\n"}, edit: tree{"a/b.png": "\x00", "plain.png": "x\n", "old.png": gone}, want: "filter a/b.png"},
+		"base attributes":   {policy: permit("protected"), base: tree{".gitattributes": lfs}, edit: tree{".gitattributes": gone, "a.png": "x\n"}, want: "filter a.png"},
 	})
 }
 
@@ -130,6 +147,46 @@ func TestResult(t *testing.T) {
 	}
 	if !ran(report.Secret) || ran(report.Schema) {
 		t.Errorf("the rules that ran: %v", result.Checks)
+	}
+}
+
+func TestApprovalHoldsFromAnyEntry(t *testing.T) {
+	result := scene{policy: "allow: [docs/, {path: docs/a.md, approval: required}]", edit: tree{"docs/a.md": "x\n", "docs/b.md": "x\n"}}.check(t)
+	if !slices.Equal(result.NeedApproval, []string{"docs/a.md"}) {
+		t.Errorf("got %v", result.NeedApproval)
+	}
+}
+
+// Each rule that permit takes must be waived for the file that breaks it, and for no other.
+func TestWaiversAreRecorded(t *testing.T) {
+	faults := map[report.Rule][2]string{
+		report.Protected: {"go.mod", "x\n"}, report.Symlink: {"a", link + "x"}, report.Executable: {"a", executable + "x\n"},
+		report.Binary: {"a", "\x00"}, report.Whitespace: {"a", "x \n"}, report.ConflictMarker: {"a", "<<<<<<< x\n"},
+		report.HiddenText: {"a", "\u202e\n"}, report.Syntax: {"a.json", "{"}, report.Secret: {"a", token()},
+	}
+	waivers := func(s scene) (waived []report.Check) {
+		return slices.DeleteFunc(s.check(t).Checks, func(c report.Check) bool { return len(c.Waived) == 0 })
+	}
+	for _, rule := range report.Rules() {
+		var waiver policy.Waiver
+		if waiver.UnmarshalText([]byte(rule)) != nil {
+			continue
+		}
+		path, content := faults[rule][0], faults[rule][1]
+		s := scene{edit: tree{path: content, "fine.json": "1\n"}}
+		if slices.ContainsFunc(s.check(t).Checks, func(c report.Check) bool { return c.Rule == rule }) {
+			t.Errorf("%s refuses, yet is among the checks", rule)
+		}
+		s.policy = permit(string(rule))
+		if got, want := fmt.Sprint(waivers(s)), fmt.Sprintf("[{%s [%s]}]", rule, path); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	for lines, want := range map[int]string{1000: "[]", 1001: "[{too-large [a]}]"} {
+		s := scene{policy: "allow: [{path: a, generated: true}]", edit: tree{"a": numbered("a", lines)}}
+		if got := fmt.Sprint(waivers(s)); got != want {
+			t.Errorf("%d generated lines: got %s, want %s", lines, got, want)
+		}
 	}
 }
 

@@ -95,8 +95,8 @@ func Permits(p *policy.Policy, file string) bool {
 }
 
 func checkProtected(f *file) {
-	if steers := steeredBy(f.Path); steers != "" && !f.waives(report.Protected) {
+	if steers := steeredBy(f.Path); steers != "" {
 		f.refuse(report.Protected, "this path steers "+steers,
-			"undo the change, or name this exact path in allow, before any glob that matches it")
+			orPermit("undo the change, name this exact path in allow before any glob that matches it", report.Protected))
 	}
 }

@@ -6,144 +6,100 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/airlock/airlock/internal/content/document"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
 
-// Each violation carries its whole path, so nesting is capped: for one value, and summed over all.
-const (
-	maxSchemaDepth  = 256
-	maxSchemaLevels = 16_000_000
-)
+const maxSchemaDepth = 256
 
-// checkSchemas refuses the violations that the change brings. Those that the
-// base had earn a notice, so that one bad record does not block every run.
+func hasSchemas(p *policy.Policy) bool { return len(p.Schemas) > 0 }
+
 func checkSchemas(f *file) {
-	var schemas []*policy.Schema
 	for _, rule := range f.in.Policy.Schemas {
 		if f.New.Exists() && rule.Covers(f.Path) {
-			schemas = append(schemas, rule.Schema)
+			f.checkSchema(rule.Schema)
 		}
-	}
-	if len(schemas) == 0 {
-		return
-	}
-	kind := formatOf(f.Path)
-	if kind == nil || kind.decode == nil {
-		kind = jsonFormat
-	}
-	kind = f.dialect(kind)
-	documents, ok := f.documents(kind, "make the file satisfy "+schemas[0].Path)
-	if !ok {
-		return
-	}
-	for _, schema := range schemas {
-		found := violations(schema, documents)
-		// Only this path's own past excuses anything: where a file came from, the schema may not have held.
-		var had []violation
-		if original := f.original(); len(found) > 0 && original.IsRegular() && decodeLimit(kind, original.Data) == "" {
-			if before, failure := decodeShallow(kind, original.Data); failure == nil {
-				had = violations(schema, before)
-			}
-		}
-		f.reportViolations(schema, kind, found, had)
 	}
 }
 
-// documents decodes the new content, or refuses it: what cannot be checked has not passed.
-func (f *file) documents(kind *format, hint string) (documents []any, ok bool) {
-	switch limit := decodeLimit(kind, f.New.Data); {
-	case !f.New.IsRegular():
-		f.refuse(report.Schema, "only a regular file can be checked against a schema", hint)
-		return nil, false
-	case limit != "":
-		f.refuse(report.Schema, unchecked(kind, limit), "split the file, or check it with a validator")
-		return nil, false
+// checkSchema refuses the violations that the change brings, and what cannot be checked.
+// Those that the base had earn a notice, so that one bad record does not block every run.
+func (f *file) checkSchema(schema *policy.Schema) {
+	fault := report.Errorf(report.Schema, "make the file satisfy "+schema.Path, "")
+	if !f.New.IsRegular() {
+		f.refuse(report.Schema, "only a regular file can be checked against a schema", fault.Hint)
+		return
 	}
-	documents, failure := decodeShallow(kind, f.New.Data)
+	format := formatOf(f.Path)
+	if format == "" || format == goSource {
+		format = document.JSON
+	}
+	format = f.dialect(format)
+	found, hasDuplicates, failure := f.violations(schema, format, f.New.Data)
 	if failure != nil {
-		f.refuseUnparsed(report.Schema, kind, failure, hint)
-		return nil, false
+		f.reportUnread(fault, format, failure)
+		return
 	}
-	if f.waives(report.Syntax) || formatOf(f.Path) == nil {
-		// The schema saw the last of two keys, and another reader may take the first.
-		duplicates, _ := kind.parse(withoutMark(f.New.Data))
-		f.refuseGainedKeys(report.Schema, kind, duplicates)
-	}
-	return documents, true
-}
-
-// decodeLimit is the format's limit, but JSON too is decoded into a tree.
-func decodeLimit(kind *format, data []byte) string {
-	return cmp.Or(kind.limit(withoutMark(data)), dataLimit(data))
-}
-
-func decodeShallow(kind *format, data []byte) ([]any, *parseError) {
-	documents, failure := kind.decode(withoutMark(data))
-	switch deepest, levels := nesting(documents, -1); {
-	case failure != nil:
-	case deepest > maxSchemaDepth:
-		failure = &parseError{message: fmt.Sprintf("it nests more than %d levels deep", maxSchemaDepth)}
-	case levels > maxSchemaLevels:
-		failure = &parseError{message: "too many of its values are nested deeply"}
-	}
-	return documents, failure
-}
-
-// nesting measures a value that lies at a depth: its deepest part, and the sum of all its parts' depths.
-func nesting(value any, depth int) (deepest, levels int) {
-	deepest, levels = depth, depth
-	measure := func(part any) {
-		d, l := nesting(part, depth+1)
-		deepest, levels = max(deepest, d), levels+l
-	}
-	switch v := value.(type) {
-	case []any:
-		for _, item := range v {
-			measure(item)
+	if hasDuplicates { // the schema saw the last of two keys, and another reader may take the first
+		duplicates, failure := f.parse(format, f.New.Data)
+		if failure != nil {
+			f.reportUnread(fault, format, failure)
 		}
-	case map[string]any:
-		for _, member := range v {
-			measure(member)
-		}
+		f.reportGainedKeys(fault, format, duplicates)
 	}
-	return deepest, levels
+	// Only this path's own past excuses anything: where a file came from, the schema may not have held.
+	var had []violation
+	if original := f.original(); len(found) > 0 && original.IsRegular() {
+		had, _, _ = f.violations(schema, format, original.Data)
+	}
+	f.reportViolations(fault, schema, found, had)
 }
 
 // violation is a [policy.Violation] that can be recognised after an edit.
 type violation struct {
-	policy.Violation
-	document, documents int
+	text  string
+	root  *document.Node
+	steps []string // from root to the fault
 	// identity leaves out list indexes, which an insertion shifts. It has the
 	// value where that is a scalar, so that one wrong value excuses no other.
 	identity string
 }
 
-func violations(schema *policy.Schema, documents []any) []violation {
-	var all []violation
-	for i, document := range documents {
-		for _, v := range schema.Check(document) {
-			all = append(all, violation{Violation: v, document: i, documents: len(documents), identity: identify(document, v.Steps) + v.Message})
+func (f *file) violations(schema *policy.Schema, format document.Format, data []byte) (all []violation, hasDuplicates bool, _ *document.Error) {
+	roots, failure := document.Read(format, withoutMark(data), maxSchemaDepth, f.in.Budget)
+	if failure != nil {
+		return nil, false, failure
+	}
+	if len(roots) == 0 {
+		roots = []*document.Node{{Kind: document.Null}}
+	}
+	meter := f.in.Budget.Start() // for the violations that are kept
+	for i, root := range roots {
+		value, failure := root.Value()
+		if failure != nil {
+			return nil, false, failure
+		}
+		found, failure := schema.Validate(value, f.in.Budget)
+		if failure != nil {
+			return nil, false, failure
+		}
+		hasDuplicates = hasDuplicates || len(root.Duplicates()) > 0
+		for _, v := range found {
+			place := cmp.Or(v.Pointer, "/")
+			if len(roots) > 1 {
+				place = fmt.Sprintf("%s of document %d", place, i+1)
+			}
+			identity := identify(value, v.Steps) + v.Message
+			if failure := meter.Spend(len(place) + len(identity)); failure != nil {
+				return nil, false, failure
+			}
+			steps := append(slices.Clip(v.Steps), v.Unknown)
+			all = append(all, violation{text: "at " + place + ", " + v.Message, root: root, steps: steps, identity: identity})
 		}
 	}
-	return all
-}
-
-func (v violation) String() string {
-	place := cmp.Or(v.Pointer, "/")
-	if v.documents > 1 {
-		place = fmt.Sprintf("%s of document %d", place, v.document+1)
-	}
-	return "at " + place + ", " + v.Message
-}
-
-func (v violation) line(locate locator) int {
-	if v.Unknown != "" {
-		return locate(v.document, append(slices.Clip(v.Steps), v.Unknown))
-	}
-	return locate(v.document, v.Steps)
+	return all, hasDuplicates, nil
 }
 
 func identify(value any, steps []string) string {
@@ -167,21 +123,19 @@ func identify(value any, steps []string) string {
 	return identity.String()
 }
 
-func (f *file) reportViolations(schema *policy.Schema, kind *format, found, had []violation) {
+func (f *file) reportViolations(fault report.Finding, schema *policy.Schema, found, had []violation) {
 	excuses := map[string]int{}
 	for _, v := range had {
 		excuses[v.identity]++
 	}
 	excused := 0
-	locate := sync.OnceValue(func() locator { return kind.locate(withoutMark(f.New.Data)) })
 	for _, v := range found {
-		if excuses[v.identity]--; excuses[v.identity] >= 0 {
+		if excuses[v.identity] > 0 {
+			excuses[v.identity]--
 			excused++
-		} else if finding := f.refuse(report.Schema, "", "make the file satisfy "+schema.Path); finding != nil {
-			finding.Message = "the file fails its schema: " + f.detail(v.String())
-			if kind.locate != nil {
-				finding.Line = v.line(locate())
-			}
+		} else if finding := f.add(fault); finding != nil {
+			finding.Message = "the file fails its schema: " + f.detail(v.text)
+			finding.Line = v.root.LineOf(v.steps...)
 		}
 	}
 	if excused > 0 {

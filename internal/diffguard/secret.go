@@ -23,13 +23,12 @@ func (f *file) secretsIn(c *content) []secrets.Match {
 // checkSecrets scans all of the new content and not only its added lines,
 // since a new private key can stand between the old one's first and last lines.
 func checkSecrets(f *file) {
-	waived := f.waives(report.Secret)
 	if !f.Old.Exists() {
 		for _, match := range f.in.Secrets.Scan([]byte(f.Path)) {
-			if match.Kind == secrets.Registered || match.Kind == secrets.Provider && !waived {
-				finding := match.Finding(f.Path, 0)
-				finding.Message = "in the path: " + finding.Message
-				f.add(finding)
+			if match.Kind != secrets.Generic {
+				if finding := f.addSecret(match); finding != nil {
+					finding.Message = "in the path: " + finding.Message
+				}
 			}
 		}
 	}
@@ -44,17 +43,22 @@ func checkSecrets(f *file) {
 	}
 	for _, match := range f.secretsIn(after) {
 		isNew := !had[string(after.data[match.Start:match.End])]
-		refused := isNew && !waived
-		if match.Kind == secrets.Registered {
-			refused = isNew || after.binary || f.adds(match)
-		}
-		if !refused {
+		repeatsRegistered := match.Kind == secrets.Registered && (after.binary || f.adds(match))
+		if !isNew && !repeatsRegistered {
 			continue
 		}
-		if finding := f.add(match.Finding(f.Path, 0)); finding != nil && !after.binary {
+		if finding := f.addSecret(match); finding != nil && !after.binary {
 			finding.Line = lineAt(after.data, match.Start)
 		}
 	}
+}
+
+// addSecret lets no waiver cover one of the run's own secrets.
+func (f *file) addSecret(match secrets.Match) *report.Finding {
+	if match.Kind == secrets.Registered {
+		return f.insist(match.Finding(f.Path, 0))
+	}
+	return f.add(match.Finding(f.Path, 0))
 }
 
 // adds reports whether any of a match is on an added line.

@@ -24,6 +24,9 @@ func privateKey(seed byte, lineEnd string) string {
 
 func TestSecrets(t *testing.T) {
 	generic := "api_key = \"" + noise(9, 32) + "\"\n"
+	encode := base64.RawURLEncoding.EncodeToString
+	jwt := encode([]byte(`{"alg":"none","typ":"JWT"}`)) + "." + encode([]byte(`{"sub":"ada","admin":true}`)) + "."
+	const webhook = "https://hooks.slack" + ".com/services/T00000000/B00000000/"
 	var generics strings.Builder
 	for i := range byte(6) {
 		fmt.Fprintf(&generics, "api_key = %q\n", noise(20+i, 32))
@@ -37,6 +40,9 @@ func TestSecrets(t *testing.T) {
 		"binary and link":  {policy: permit("binary, symlink"), edit: tree{"a": "\x00" + token() + "\x00", "b": link + token()}, want: "secret a; secret b:1"},
 		"path":             {edit: tree{token(): ""}, want: "secret " + token()},
 		"generic":          {edit: tree{"a": generic}, want: "[secret a:1]"},
+		"unsigned JWT":     {edit: tree{"a": jwt + "\n", "b": jwt + noise(3, 43) + "\n"}, want: "[secret a:1]; secret b:1"},
+		"placeholder":      {edit: tree{"a": webhook + strings.Repeat("X", 24) + "\n", "b": webhook + noise(4, 24) + "\n"}, want: "[secret a:1]; secret b:1"},
+		"counting":         {edit: tree{"a": "gh" + "p_1234567890abcdefghij1234567890ABCDEF\n"}, want: "[secret a:1]"},
 		"behind notices":   {edit: tree{"a": generics.String() + token() + "\n"}, want: "[secret a:1]; [secret a:2]; [secret a:3]; [secret a:4]; [secret a:5]; secret a:7"},
 		"permitted":        {policy: permit("secret"), edit: tree{"a": token() + "\n" + generic, token(): ""}},
 		"never waived":     {policy: permit("secret"), edit: tree{"a": registered + "\n", registered: ""}, want: "secret a:1; secret " + registered},

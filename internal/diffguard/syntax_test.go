@@ -31,23 +31,27 @@ func lockFile(size int) string {
 func TestSyntax(t *testing.T) {
 	const comments = "{\n// one\n\"a\": \"//\\\"\", /* two */\n\"b\": [1,],\n}\n"
 	scenes := map[string]scene{
-		"stops parsing":    {base: tree{"a.json": "[1]\n"}, edit: tree{"a.json": "[1\n"}, want: "syntax a.json:1"},
-		"never parsed":     {base: tree{"a.yaml": "{{- if }}\na: 1\n"}, edit: tree{"a.yaml": "{{- if }}\na: 2\n"}},
-		"had comments":     {base: tree{"a.json": comments}, edit: tree{"a.json": "// more\n" + comments}},
-		"and then breaks":  {base: tree{"a.json": comments}, edit: tree{"a.json": comments + "}\n"}, want: "syntax a.json:6"},
-		"old duplicate":    {base: tree{"a.yml": "a: 1\na: 2\n"}, edit: tree{"a.yml": "a: 1\na: 3\n"}},
-		"one more":         {base: tree{"a.yml": "a: 1\na: 2\n"}, edit: tree{"a.yml": "a: 1\na: 2\nb: 1\nb: 2\n"}, want: "syntax a.yml:4"},
+		"stops parsing":   {base: tree{"a.json": "[1]\n"}, edit: tree{"a.json": "[1\n"}, want: "syntax a.json:1"},
+		"never parsed":    {base: tree{"a.yaml": "{{- if }}\na: 1\n"}, edit: tree{"a.yaml": "{{- if }}\na: 2\n"}},
+		"had comments":    {base: tree{"a.json": comments}, edit: tree{"a.json": "// more\n" + comments}},
+		"and then breaks": {base: tree{"a.json": comments}, edit: tree{"a.json": comments + "}\n"}, want: "syntax a.json:6"},
+		"old duplicate":   {base: tree{"a.yml": "a: 1\na: 2\n"}, edit: tree{"a.yml": "a: 1\na: 3\n"}},
+		"one more":        {base: tree{"a.yml": "a: 1\na: 2\n"}, edit: tree{"a.yml": "a: 1\na: 2\nb: 1\nb: 2\n"}, want: "syntax a.yml:4"},
+		"test data": {
+			edit: tree{"a/testdata/a.json": "{", "test/fixtures/b.yml": "a: 1\na: 2\n", "tests/a_test.go": "func\n", "data/c.json": "{"},
+			want: "[syntax a/testdata/a.json:1]; syntax data/c.json:1; [syntax test/fixtures/b.yml:2]; syntax tests/a_test.go:1",
+		},
 		"permitted":        {policy: permit("syntax"), edit: tree{"a.json": "{"}},
-		"too many keys":    {edit: tree{"a.toml": strings.Repeat("a.", 1e6) + "a = 1\n"}, want: "syntax a.toml", says: "20000 different keys"},
+		"too many keys":    {edit: tree{"a.toml": strings.Repeat("a.", 1e6) + "a = 1\n"}, want: "syntax a.toml", says: tooCostly},
 		"a long lock file": {policy: allowAll + "limits: {lines: 90000}", edit: tree{"a.toml": strings.Repeat("[[package]]\nwheels = [{url = 1}, {url = 2}]\n", 30_000)}},
-		"dense YAML":       {edit: tree{"a.yaml": "[" + strings.Repeat("a,", 500_000) + "]"}, want: "syntax a.yaml", says: "500000 punctuation"},
+		"dense YAML":       {edit: tree{"a.yaml": "[" + strings.Repeat("a,", 500_000) + "]"}, want: "syntax a.yaml", says: tooCostly},
 		"many tags":        {edit: tree{"a.yaml": strings.Repeat("%TAG ! a ", 1001) + "b\n"}, want: "syntax a.yaml", says: "1000 %TAG"},
-		"dense TOML":       {edit: tree{"a.toml": "a=[" + strings.Repeat("1,", 1e6) + "]"}, want: "syntax a.toml", says: "1000000 punctuation"},
-		"dense Go":         {edit: tree{"a.go": "package a;func a(){" + strings.Repeat(";", 4e6) + "}"}, want: "syntax a.go", says: "4000000 tokens"},
+		"dense TOML":       {edit: tree{"a.toml": "a=[" + strings.Repeat("1,", 1e6) + "]"}, want: "syntax a.toml", says: tooCostly},
+		"dense Go":         {edit: tree{"a.go": "package a;func a(){" + strings.Repeat(";", 4e6) + "}"}, want: "syntax a.go", says: tooCostly},
 		"a 5 MB lock file": {policy: allowAll + "limits: {lines: 200000, bytes: 8MiB}", edit: tree{"a.yaml": lockFile(5 << 20)}},
 		"too large": {
-			policy: allowAll + "limits: {bytes: 20MiB}", edit: tree{"a.yaml": strings.Repeat("x", 16<<20+1)},
-			want: "syntax a.yaml", says: "more than 16MiB",
+			policy: allowAll + "limits: {bytes: 30MiB}", edit: tree{"a.yaml": strings.Repeat("x", 20<<20)},
+			want: "syntax a.yaml", says: tooCostly,
 		},
 	}
 	for path, content := range map[string]string{
@@ -65,7 +69,7 @@ func TestSyntax(t *testing.T) {
 		"twice.yaml:4": "---\n---\nx: [{a: 1,\n  'a': 2}]\n", "tab.yaml:2": "a:\n\tb: 1\n", "alias.yaml:1": "a: *b\n", "templates/ci.yaml:1": "a: ${{ x }}: b\n",
 		"twice.toml:2": "a = 1\na = 2\n", "open.toml:1": "a = \"x\n", "a.go:3": "package a\n//line x.go:99\nfunc {\n",
 		"deep.json:1": strings.Repeat("[", 1e6), "deep.yaml:1": strings.Repeat("[", 1e5), "block.yaml:1": strings.Repeat("- ", 1e5) + "a",
-		"deep.toml:1": "a = " + strings.Repeat("[", 9e5), "deep.go:1": "package a; var b = " + strings.Repeat("(", 2e5),
+		"deep.toml:1": "a = " + strings.Repeat("[", 5e5), "deep.go:1": "package a; var b = " + strings.Repeat("(", 2e5),
 	} {
 		path, _, _ := strings.Cut(place, ":")
 		scenes["bad "+path] = scene{edit: tree{path: content}, want: "syntax " + place}
@@ -84,6 +88,26 @@ func withSchema(path, before, after, want, says string) scene {
 	}
 }
 
+func against(schema, content, want, says string) scene {
+	return scene{policy: allowAll + "schemas: {d.json: s}", base: tree{"s": schema}, edit: tree{"d.json": content}, want: want, says: says}
+}
+
+const (
+	tooCostly = "more work than one file may take"
+	twoArrays = `{"anyOf": [{"type": "array", "items": {"$ref": "#"}}, {"type": "array", "minItems": 1, "items": {"$ref": "#"}}]}`
+	byKind    = `{"if": {"properties": {"kind": {"const": "a"}}}, "then": {"properties": {"next": {"$ref": "#"}}}, "else": {"properties": {"next": {"$ref": "#"}}}}`
+)
+
+// The run's budget ends at the same file each time, and a waiver takes none of it from the others.
+func TestOneBudget(t *testing.T) {
+	s := scene{policy: "allow: [{path: 'a*', permit: [syntax]}, '*']\nlimits: {bytes: 9MiB}", edit: tree{}}
+	for _, name := range []string{"a1", "a2", "b1", "b2", "b3", "b4", "b5"} {
+		s.edit[name+".yaml"] = "# " + strings.Repeat(",", 500_000) + "\n"
+	}
+	s.want, s.says = "syntax b5.yaml", "more work than one run may take"
+	play(t, map[string]scene{"five of seven": s})
+}
+
 func TestSchema(t *testing.T) {
 	const faulty = `{"items": [{"price": "n/a"}], "x": 1, "y": 2, "z": 3}`
 	moved := withSchema("d.json", gone, faulty, "schema d.json:1; schema d.json:1; schema d.json:1; schema d.json:1", "")
@@ -93,7 +117,7 @@ func TestSchema(t *testing.T) {
 		"YAML":          withSchema("d.yaml", gone, "day: 2024-01-02\ndefaults: &d {price: -1, 7: x}\nitems: [{<<: *d, price: 0x10}]\n---\n", "", ""),
 		"TOML":          withSchema("d.toml", gone, "day = 2024-01-02\n[[items]]\nprice = 2\n", "", ""),
 		"bad JSON":      withSchema("d.json", `{"items": []}`, `{"items": [{"price": -1}]}`, "schema d.json:1", "at /items/0/price"),
-		"bad YAML":      withSchema("d.yaml", gone, "items: []\n---\ndefaults: &d {price: -1}\nitems: [{<<: *d}]\n", "schema d.yaml:4", "of document 2"),
+		"bad YAML":      withSchema("d.yaml", gone, "items: []\n---\ndefaults: &d {price: -1}\nitems: [{<<: *d}]\n", "schema d.yaml:3", "of document 2"),
 		"bad TOML":      withSchema("d.toml", gone, "[[items]]\n", "schema d.toml", "price"),
 		"not a number":  withSchema("d.yaml", gone, "items: [{price: .nan}]\n", "schema d.yaml:1", ""),
 		"huge number":   withSchema("d.json", gone, `{"items": [{"price": 1e999999999}]}`, "schema d.json:1", ""),
@@ -108,14 +132,24 @@ func TestSchema(t *testing.T) {
 		"another value": withSchema("d.json", faulty, strings.Replace(faulty, "n/a", "free", 1), "schema d.json:1; [schema d.json]", ""),
 		"JSON lines": withSchema("d.jsonc", gone, "// a\n{\"items\": [\n{\"price\": 1},\n\n{},\n{\"a\": {\"price\": 1},\n\"price\": -1}],\n\"a/b\": 1}\n",
 			"schema d.jsonc:8; schema d.jsonc:5; schema d.jsonc:7", ""),
-		"YAML lines":    withSchema("d.yaml", gone, "---\n---\nitems:\n- price: 1\n- a: 1\n  price: -1\nb:\n  c: 1\n", "schema d.yaml:7; schema d.yaml:6", ""),
-		"a folder":      {policy: allowAll + "schemas: {data: schema}", base: tree{"schema": itemsSchema}, edit: tree{"data/a.json": "{}"}, want: "schema data/a.json:1"},
-		"dense":         withSchema("d.json", gone, "["+strings.Repeat("1,", 1e6)+"1]", "schema d.json", "punctuation"),
-		"deep and wide": withSchema("d.json", gone, strings.Repeat("[", 250)+strings.Repeat("1,", 1e5)+"1"+strings.Repeat("]", 250), "schema d.json", "nested deeply"),
-		"moved in":      moved,
-		"alias bomb":    withSchema("d.yaml", gone, aliasBomb(), "schema d.yaml:1", "aliases"),
-		"alias loop":    withSchema("d.yaml", gone, "a: &a [*a]\n", "schema d.yaml:1", ""),
-		"deep":          withSchema("d.json", gone, strings.Repeat("[", 300)+strings.Repeat("]", 300), "schema d.json", "256 levels"),
+		"YAML lines":           withSchema("d.yaml", gone, "---\n---\nitems:\n- price: 1\n- a: 1\n  price: -1\nb:\n  c: 1\n", "schema d.yaml:7; schema d.yaml:6", ""),
+		"a folder":             {policy: allowAll + "schemas: {data: schema}", base: tree{"schema": itemsSchema}, edit: tree{"data/a.json": "{}"}, want: "schema data/a.json:1"},
+		"dense":                withSchema("d.json", gone, "["+strings.Repeat("1,", 1e6)+"1]", "schema d.json", tooCostly),
+		"deep and wide":        against(`{"items": {"$ref": "#"}}`, strings.Repeat("[", 250)+strings.Repeat("1,", 1e5)+"1"+strings.Repeat("]", 250), "schema d.json", tooCostly),
+		"recursive":            against(twoArrays, strings.Repeat("[", 18)+"1"+strings.Repeat("]", 18), "schema d.json", tooCostly),
+		"recursive, and short": against(twoArrays, "[[[[]]], []]", "", ""),
+		"recursive by kind":    against(byKind, strings.Repeat(`{"kind": "a", "next": `, 40)+`{"kind": "b"}`+strings.Repeat("}", 40), "", ""),
+		"refers to itself":     against(`{"$ref": "#"}`, "1", "schema d.json:1", "cycle"),
+		"big numbers":          against(`{"uniqueItems": true}`, "[1234567890123456789, 1234567890123456790]", "", ""),
+		"equal numbers":        against(`{"uniqueItems": true}`, "[10, 1e1]", "schema d.json:1", "equal"),
+		"NaN in a set": {
+			policy: allowAll + "schemas: {d.yaml: s}", base: tree{"s": `{"uniqueItems": true}`},
+			edit: tree{"d.yaml": "[.nan" + strings.Repeat(", 1", 30) + "]"}, want: "schema d.yaml", says: "out of range",
+		},
+		"moved in":   moved,
+		"alias bomb": withSchema("d.yaml", gone, aliasBomb(), "schema d.yaml:1", "aliases"),
+		"alias loop": withSchema("d.yaml", gone, "a: &a [*a]\n", "schema d.yaml:1", ""),
+		"deep":       withSchema("d.json", gone, strings.Repeat("[", 300)+strings.Repeat("]", 300), "schema d.json:1", "256 levels"),
 	})
 }
 

@@ -2,10 +2,9 @@ package diffguard
 
 import (
 	"bytes"
-	"path"
-	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/airlock/airlock/internal/change/gitmatch"
 	"github.com/airlock/airlock/internal/change/linediff"
@@ -44,10 +43,12 @@ var spaceOptions = []struct {
 	{"tab-in-indent", tabInIndent, "tab in indent"},
 }
 
-// spaceStyle is what the whitespace attribute asks of a file.
+// spaceStyle is what is asked of a file's white space.
 type spaceStyle struct {
-	rules    spaceRules
-	tabWidth int
+	rules        spaceRules
+	tabWidth     int
+	markdown     bool // two or more spaces after text are a line break
+	tabSeparated bool // tabs at either end are empty columns
 }
 
 func styleOf(attribute gitmatch.Attribute) spaceStyle {
@@ -74,7 +75,8 @@ func (s *spaceStyle) apply(word string) {
 	}
 	for _, option := range spaceOptions {
 		if word != "" && strings.HasPrefix(option.name, word) {
-			if s.rules |= option.rules; negated {
+			s.rules |= option.rules
+			if negated {
 				s.rules &^= option.rules
 			}
 			return
@@ -82,41 +84,79 @@ func (s *spaceStyle) apply(word string) {
 	}
 }
 
-// checkWhitespace finds what `git diff --check` does, less Markdown's line
-// break and the line endings of a file that is CRLF throughout.
+// checkWhitespace finds what `git diff --check` does, less white space that is
+// content. A fault that the file is known for is only a notice.
 func checkWhitespace(f *file) {
-	if !f.judges(report.Whitespace) || f.gitSkipsCheck() {
+	if !f.hasNewLines() || f.gitSkipsCheck() || hasExtension(f.Path, ".patch", ".diff", ".snap") {
 		return
 	}
-	text, style, markdown := f.New.Data, styleOf(f.attributes.Get("whitespace")), isMarkdown(f.Path)
-	if crlf := bytes.Count(text, []byte("\r\n")); crlf > 0 && crlf == bytes.Count(text, []byte("\n")) {
-		style.rules |= crAtEOL
+	text, style := f.New.Data, f.spaceStyle(f.New.Data)
+	habits := sync.OnceValue(f.spaceHabits)
+	fault := func(broken spaceRules, message string) report.Finding {
+		if broken&^habits() == 0 {
+			return report.Finding{Rule: report.Whitespace, Severity: report.Notice, Message: message, Hint: toleratedSpaceHint}
+		}
+		return report.Finding{Rule: report.Whitespace, Severity: report.Error, Message: message, Hint: refusedSpaceHint}
 	}
-	hint := orPermit("correct the white space", report.Whitespace)
 	for line := range f.addedLines() {
-		if broken := style.brokenBy(line.Text, markdown); broken != 0 {
-			f.refuseLine(report.Whitespace, line, broken.problems(), hint)
+		if broken := style.brokenBy(line.Text); broken != 0 {
+			f.addAt(line, fault(broken, broken.problems()))
 		}
 	}
 	if blank := blankLinesAtEnd(text); style.rules&blankAtEOF != 0 && blank > blankLinesAtEnd(f.fresh.before.text()) {
-		if finding := f.refuse(report.Whitespace, "new blank line at the end of the file", hint); finding != nil {
+		if finding := f.add(fault(blankAtEOF, "new blank line at the end of the file")); finding != nil {
 			finding.Line = linediff.Count(text) - blank + 1
 		}
 	}
 }
 
+const toleratedSpaceHint = "correct it if you can; the file already had this fault, or is generated or test data"
+
+var refusedSpaceHint = orPermit("correct the white space", report.Whitespace)
+
+// spaceStyle is what the file's attributes, its format and one version's line endings ask.
+func (f *file) spaceStyle(text []byte) spaceStyle {
+	style := styleOf(f.attributes.Get("whitespace"))
+	style.markdown = isMarkdown(f.Path)
+	style.tabSeparated = hasExtension(f.Path, ".tsv", ".tab")
+	if crlf := bytes.Count(text, []byte("\r\n")); crlf > 0 && crlf == bytes.Count(text, []byte("\n")) {
+		style.rules |= crAtEOL
+	}
+	return style
+}
+
+// spaceHabits is the faults that the file had, or all where nobody lays it out by hand.
+func (f *file) spaceHabits() (habits spaceRules) {
+	if f.isGenerated() || f.isTestData() {
+		return ^spaceRules(0)
+	}
+	before := f.fresh.before.text()
+	style := f.spaceStyle(before)
+	for line := range bytes.Lines(before) {
+		habits |= style.brokenBy(line)
+	}
+	if blankLinesAtEnd(before) > 0 {
+		habits |= blankAtEOF
+	}
+	return habits
+}
+
 // gitSkipsCheck reports whether the base marks the file as one that git does not diff.
 func (f *file) gitSkipsCheck() bool { return f.attributes.Get("diff").State == gitmatch.Unset }
 
-func (s spaceStyle) brokenBy(line []byte, markdown bool) (broken spaceRules) {
+func (s spaceStyle) brokenBy(line []byte) (broken spaceRules) {
 	line = bytes.TrimSuffix(line, []byte("\n"))
 	if s.rules&crAtEOL != 0 {
 		line = bytes.TrimSuffix(line, []byte("\r"))
 	}
+	if s.tabSeparated {
+		line = bytes.Trim(line, "\t")
+	}
 	if s.rules&blankAtEOL != 0 && len(line) > 0 && line[len(line)-1] <= ' ' {
 		kept := bytes.TrimRight(line, gitSpace)
-		tail := string(line[len(kept):])
-		if lineBreak := markdown && len(kept) > 0 && tail == "  "; tail != "" && !lineBreak {
+		tail := line[len(kept):]
+		lineBreak := s.markdown && len(kept) > 0 && bytes.HasSuffix(tail, []byte("  "))
+		if len(tail) > 0 && !lineBreak {
 			broken |= blankAtEOL
 		}
 		line = kept
@@ -166,9 +206,3 @@ func blankLinesAtEnd(text []byte) (count int) {
 	}
 	return count
 }
-
-func isMarkdown(file string) bool {
-	return slices.Contains([]string{".md", ".markdown", ".mdx"}, extension(file))
-}
-
-func extension(file string) string { return strings.ToLower(path.Ext(file)) }

@@ -60,10 +60,13 @@ var allRules = []Rule{
 	Ledger,
 }
 
+// Rules lists every rule's name.
+func Rules() []Rule { return slices.Clone(allRules) }
+
 // KnownRules returns the rules that a list with commas names, and drops any other text.
 func KnownRules(list string) []Rule {
 	names := strings.Split(strings.ReplaceAll(list, " ", ""), ",")
-	return slices.DeleteFunc(slices.Clone(allRules), func(rule Rule) bool { return !slices.Contains(names, string(rule)) })
+	return slices.DeleteFunc(Rules(), func(rule Rule) bool { return !slices.Contains(names, string(rule)) })
 }
 
 // JoinRules writes the list that [KnownRules] reads.

@@ -3,6 +3,7 @@ package secrets
 import (
 	"bytes"
 	"strings"
+	"unicode"
 )
 
 // Pieces from which gitleaks builds most of its expressions.
@@ -60,6 +61,8 @@ func (r *rule) amend() {
 		r.Entropy = 4
 	case "sourcegraph-access-token": // it would take any commit's ID for a token
 		r.Regex = strings.Replace(r.Regex, `|[a-fA-F0-9]{40})`, `)`, 1)
+	case "jwt":
+		r.doubtful = provesNothing
 	case "jwt-base64": // its groups are not the secret
 		r.SecretGroup = wholeMatch
 	case "microsoft-teams-webhook":
@@ -91,6 +94,36 @@ var (
 
 // hasNoDigit tells a name or a placeholder from a random value.
 func hasNoDigit(value []byte) bool { return !bytes.ContainsAny(value, "0123456789") }
+
+// provesNothing holds for a JWT with no signature, and for the sample whose subject is 1234567890.
+func provesNothing(jwt []byte) bool {
+	return bytes.HasSuffix(jwt, []byte(".")) || bytes.Contains(jwt, []byte(".eyJzdWIiOiIxMjM0NTY3ODkwIi"))
+}
+
+// isPlaceholder holds for a value that is largely filler, such as XXXX or 1234, with no stretch left that could be a key.
+func isPlaceholder(value []byte) bool {
+	const shortestFiller, shortestKey = 4, 12
+	filler, stretch := 0, 0
+	for at := 0; at < len(value); {
+		end := at + 1
+		for end < len(value) && (value[end] == value[end-1] || value[end] == value[end-1]+1) {
+			end++
+		}
+		switch c := rune(value[at]); {
+		case end-at >= shortestFiller:
+			filler += end - at
+		case unicode.IsLetter(c) || unicode.IsDigit(c):
+			stretch += end - at
+		default:
+			stretch = 0
+		}
+		if stretch >= shortestKey {
+			return false
+		}
+		at = end
+	}
+	return 3*filler >= len(value)
+}
 
 // furtherRules are for keys that an agent's job holds and gitleaks misses. They
 // leave lengths open, because providers change them.

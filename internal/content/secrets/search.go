@@ -102,7 +102,7 @@ func (s *search) take() (Match, bool) {
 	}
 	m := Match{Start: secret.start, End: secret.end, Kind: s.kind, Rule: s.ID}
 	excused := s.excuses(s.data, match, secret)
-	if !excused && s.doubtful != nil && s.doubtful(secret.of(s.data)) {
+	if value := secret.of(s.data); !excused && (s.doubtful != nil && s.doubtful(value) || isPlaceholder(value)) {
 		m.Kind = Generic
 	}
 	// Where a key is longer than its rule knows, the rest is secret too.
