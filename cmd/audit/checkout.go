@@ -2,14 +2,14 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
+	"strings"
 
-	"github.com/airlock/airlock/cmd/audit/internal/validator"
 	"github.com/airlock/airlock/cmd/audit/internal/worktree"
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/diffguard"
 	"github.com/airlock/airlock/internal/handoff"
-	"github.com/airlock/airlock/internal/judge"
 	"github.com/airlock/airlock/internal/report"
 )
 
@@ -19,7 +19,9 @@ func (a *auditor) readChange(ctx context.Context, handoffDir string, r *report.R
 		return nil, nil
 	}
 	a.setHandoffAside(handoffDir)
-	a.findScripts()
+	if err := a.findScripts(); err != nil {
+		return nil, err
+	}
 	scan, err := a.scan(ctx)
 	if err != nil {
 		return nil, err
@@ -30,13 +32,41 @@ func (a *auditor) readChange(ctx context.Context, handoffDir string, r *report.R
 	if err != nil || len(edits.Files) == 0 {
 		return nil, err
 	}
-	return edits, a.Env.CheckNotMergeCommit(a.baseID())
+	if err := a.Env.CheckNotMergeCommit(a.baseID()); err != nil {
+		return nil, err
+	}
+	return edits, a.checkOwnWork(edits, handoffDir, r)
+}
+
+// checkOwnWork refuses a change that holds other people's commits.
+func (a *auditor) checkOwnWork(edits *change.Change, handoffDir string, r *report.Report) error {
+	how, err := a.checkout.ForeignWork(edits)
+	if how == "" {
+		return err
+	}
+	hint := fmt.Sprintf("abort any merge or rebase, run git reset --hard %.12s, and make the edits there; "+
+		"if the work is meant to start from another commit, give that as the base", a.baseID())
+	finding := report.Errorf(report.Base, hint, "%s, so other people's work would ship, or be undone, as the agent's", how)
+	// A person who tries a policy on past commits means to compare them with the base.
+	isTrial := a.Base != "" && !a.Env.InActions && (handoffDir == "" || !a.checkout.StartedFrom(a.base.Commit))
+	if isTrial {
+		finding.Severity = report.Notice
+	}
+	r.Add(finding)
+	return nil
 }
 
 func (a *auditor) scan(ctx context.Context) (*worktree.Scan, error) {
+	var named []string
+	for _, entry := range a.policy.Allow {
+		if glob := entry.Path.Glob(); glob != "" && !strings.Contains(glob, "*") && diffguard.Permits(a.policy, glob) {
+			named = append(named, glob)
+		}
+	}
 	return a.checkout.Scan(ctx, a.base.Commit, worktree.Options{
 		Ignore:  func(path string) bool { return a.aside[path] || a.policy.Ignores(path) },
 		Allowed: func(path string) bool { return diffguard.Permits(a.policy, path) },
+		Named:   named,
 		Guarded: a.guards,
 		Target:  a.Env.PullTarget(),
 	})
@@ -48,26 +78,5 @@ func (a *auditor) setHandoffAside(dir string) {
 		if path, inside := a.repositoryPath(filepath.Join(dir, name)); inside && dir != "" {
 			a.aside[path] = true
 		}
-	}
-}
-
-// validate runs the repository's own checks, unless one of their scripts has changed.
-func (a *auditor) validate(ctx context.Context, v *judge.Verdict, r *report.Report) error {
-	if err := a.checkScripts(ctx, v.Change, r); err != nil || r.Verdict == report.Refused {
-		return err
-	}
-	outcomes, err := validator.Run(ctx, v.Validators, a.validatorJob(v))
-	for _, outcome := range outcomes {
-		if !outcome.Passed {
-			r.Add(*outcome.Finding)
-		}
-	}
-	return err
-}
-
-func (a *auditor) validatorJob(v *judge.Verdict) validator.Job {
-	return validator.Job{
-		Dir: a.root, Home: &a.home, Change: v.Change, Base: a.base, Environ: a.Process.Environ, Secrets: a.Secrets,
-		Result: []byte(v.Plan.Result), Proposals: []byte(v.Agent.Proposals),
 	}
 }

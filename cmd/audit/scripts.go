@@ -13,16 +13,19 @@ import (
 
 	"github.com/airlock/airlock/cmd/audit/internal/worktree"
 	"github.com/airlock/airlock/internal/change"
+	"github.com/airlock/airlock/internal/diffguard"
 	"github.com/airlock/airlock/internal/report"
 )
 
-// The policy-file rule knows a script by its path in the change. This file
-// covers the two places that only a checkout shows: behind a symbolic link,
-// and inside a submodule.
+// The policy-file rule knows a script by its path in the base. This file covers
+// the two places that only a checkout shows: behind a link that the base does
+// not track, as in node_modules/.bin, and inside a submodule.
 
-// findScripts follows links to the files in the checkout that the policy's commands will run.
-func (a *auditor) findScripts() {
-	a.scripts = map[string]bool{}
+// findScripts finds the files in the checkout that the policy's commands will run.
+func (a *auditor) findScripts() (err error) {
+	if a.scripts, err = diffguard.FindScripts(a.policy, a.base); err != nil {
+		return err
+	}
 	for _, script := range a.policy.Scripts() {
 		files, _ := fs.Glob(os.DirFS(a.root), script) // a bad pattern is a plain name
 		for _, file := range append(files, script) {
@@ -35,6 +38,7 @@ func (a *auditor) findScripts() {
 			}
 		}
 	}
+	return nil
 }
 
 // guards reports whether every edit to a path must be seen.

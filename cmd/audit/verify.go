@@ -19,7 +19,7 @@ type verifyOptions struct {
 }
 
 // runVerify runs every rule and validator again, on a clean checkout in a job
-// where no agent ran. It leaves the change applied to the checkout.
+// where no agent ran. If all pass, the change is left applied to the checkout.
 func runVerify(ctx context.Context, o verifyOptions, r *report.Report) (v *judge.Verdict, err error) {
 	a, err := newAuditor(ctx, o.Source)
 	if err != nil {
@@ -52,12 +52,23 @@ func runVerify(ctx context.Context, o verifyOptions, r *report.Report) (v *judge
 	if err := validator.Setup(ctx, a.policy.Setup, a.validatorJob(v)); err != nil {
 		return v, err
 	}
-	if h.Change != nil {
-		if err := a.checkout.Apply(h.Change); err != nil {
-			return v, err
-		}
+	return v, a.revalidate(ctx, v, r)
+}
+
+// revalidate runs the validators that read the change before the change is on
+// disk. None of the agent's code runs until they have passed, as it could tamper with them.
+func (a *auditor) revalidate(ctx context.Context, v *judge.Verdict, r *report.Report) error {
+	if err := a.checkScripts(ctx, v.Change, r); err != nil || r.Refused() {
+		return err
 	}
-	return v, a.validate(ctx, v, r)
+	readers, others := byKind(v.Validators)
+	if err := a.runValidators(ctx, readers, v, r); err != nil || r.Refused() || v.Change == nil {
+		return err
+	}
+	if err := a.checkout.Apply(v.Change); err != nil {
+		return err
+	}
+	return a.runValidators(ctx, others, v, r)
 }
 
 func (a *auditor) requireClean(ctx context.Context, handoffDir string) error {

@@ -5,7 +5,6 @@ package judge
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/content/document"
@@ -153,9 +152,8 @@ func (v *Verdict) dueValidators() []policy.Validator {
 		return v.Policy.ValidatorsFor(v.Change.Files)
 	}
 	return slices.DeleteFunc(v.Policy.ValidatorsFor(nil), func(validator policy.Validator) bool {
-		argv := strings.Join(validator.Run, " ")
-		readsResult := v.Agent.Result != "" && strings.Contains(argv, "{result}")
-		readsProposals := v.Agent.Proposals != "" && strings.Contains(argv, "{proposals}")
+		readsResult := v.Agent.Result != "" && validator.Takes("result")
+		readsProposals := v.Agent.Proposals != "" && validator.Takes("proposals")
 		return !readsResult && !readsProposals
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"github.com/airlock/airlock/cmd/audit/internal/worktree"
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
@@ -95,9 +96,10 @@ func validators(commands ...policy.Command) (all []policy.Validator) {
 
 // newJob has no checkout. When the test ends, its commands must have left no temporary file.
 func newJob(t *testing.T) Job {
-	job, tmp := Job{Dir: t.TempDir(), Environ: []string{"PATH=" + os.Getenv("PATH")}}, t.TempDir()
+	job, tmp := Job{Dir: t.TempDir(), Home: new(Home), Environ: []string{"PATH=" + os.Getenv("PATH")}}, t.TempDir()
 	t.Setenv("TMPDIR", tmp)
 	t.Cleanup(func() {
+		job.Home.Remove()
 		if left, err := os.ReadDir(tmp); len(left) > 0 || err != nil {
 			t.Errorf("left behind: %v, %v", left, err)
 		}
@@ -110,44 +112,41 @@ func changeJob(t *testing.T, files gitrepo.Files, edit func(*gitrepo.Repo)) (Job
 	job := newJob(t)
 	repo := gitrepo.New(t, job.Dir, files)
 	edit(repo)
+	tree := repo.WriteTree()
+	job.open(t, repo)
 	var err error
-	if job.Change, err = change.Load(gitSource{repo}, plumbing.NewHash(repo.Head()), plumbing.NewHash(repo.WriteTree())); err != nil {
+	if job.Change, err = change.Load(job.Checkout, job.Base.Commit, plumbing.NewHash(tree)); err != nil {
 		t.Fatal(err)
 	}
 	return job, repo
 }
 
-type gitSource struct{ repo *gitrepo.Repo }
-
-func (s gitSource) Object(id plumbing.Hash) (change.Object, error) {
-	kind, err := plumbing.ParseObjectType(s.repo.Git("cat-file", "-t", id.String()))
-	if err != nil {
-		return change.Object{}, err
-	}
-	data, err := s.repo.Command("cat-file", kind.String(), id.String()).Output()
-	return change.Object{Type: kind, Data: data}, err
+// open makes a repository's HEAD the job's base.
+func (job *Job) open(t *testing.T, repo *gitrepo.Repo) {
+	var err error
+	job.Checkout, err = worktree.Open(repo.Dir)
+	check(err)
+	t.Cleanup(func() { check(job.Checkout.Close()) })
+	job.Base, err = change.NewSnapshot(job.Checkout, plumbing.NewHash(repo.Head()))
+	check(err)
 }
 
 // heard runs validators, and returns the output of the last, which must fail.
 func heard(t *testing.T, job Job, commands ...policy.Command) string {
 	t.Helper()
-	outcomes, err := Run(t.Context(), validators(commands...), job)
-	if err != nil || outcomes[len(outcomes)-1].Passed {
-		t.Fatalf("got %+v, %v", outcomes, err)
+	all := validators(commands...)
+	all[len(all)-1].Name = "last"
+	findings, err := Run(t.Context(), all, job)
+	if err != nil || len(findings) == 0 || !strings.Contains(findings[len(findings)-1].Message, `"last"`) {
+		t.Fatalf("got %+v, %v", findings, err)
 	}
-	return outcomes[len(outcomes)-1].Finding.Excerpt
+	return findings[len(findings)-1].Excerpt
 }
 
 func mustPass(t *testing.T, job Job, commands ...policy.Command) {
 	t.Helper()
-	outcomes, err := Run(t.Context(), validators(commands...), job)
-	if err != nil || len(outcomes) != len(commands) {
-		t.Fatalf("got %+v, %v", outcomes, err)
-	}
-	for i, outcome := range outcomes {
-		if !outcome.Passed || outcome.Finding != nil {
-			t.Errorf("%q: %+v", commands[i].Run, outcome.Finding)
-		}
+	if findings, err := Run(t.Context(), validators(commands...), job); err != nil || len(findings) > 0 {
+		t.Fatalf("got %+v, %v", findings, err)
 	}
 }
 

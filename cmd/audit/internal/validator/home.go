@@ -15,10 +15,8 @@ type Home struct{ dir string }
 
 // Remove deletes the folder, and nothing that its links lead to.
 func (h *Home) Remove() {
-	if h.dir != "" {
-		removeTemporary(h.dir)
-		h.dir = ""
-	}
+	removeTemporary(h.dir)
+	h.dir = ""
 }
 
 // toolFolder is a place under HOME that holds installed tools or downloads, and
@@ -103,11 +101,14 @@ func makeTemporary() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("making a temporary folder: %w", err)
 	}
-	return filepath.Abs(dir)
+	if dir, err = filepath.Abs(dir); err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
 }
 
 // removeTemporary also removes read-only folders, such as Go's modules. What
-// still cannot be removed changes no verdict.
+// still cannot be removed changes no verdict. An empty name is no folder.
 func removeTemporary(dir string) {
 	if os.RemoveAll(dir) == nil {
 		return

@@ -2,7 +2,6 @@ package validator
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,7 +22,7 @@ import (
 func (job Job) expand(argv policy.Argv, dir string) ([]string, error) {
 	expanded := slices.Clone(argv)
 	for i, argument := range argv {
-		found, err := placeholders(argument)
+		found, err := policy.Placeholders(argument)
 		if err != nil {
 			return nil, err
 		}
@@ -32,13 +31,13 @@ func (job Job) expand(argv policy.Argv, dir string) ([]string, error) {
 			if err != nil {
 				return nil, err
 			}
-			expanded[i] = expanded[i][:p.start] + file + expanded[i][p.end:]
+			expanded[i] = expanded[i][:p.Start] + file + expanded[i][p.End:]
 		}
 	}
 	return expanded, nil
 }
 
-func (job Job) write(p placeholder, dir string) (string, error) {
+func (job Job) write(p policy.Placeholder, dir string) (string, error) {
 	name, content, err := job.input(p)
 	if err != nil {
 		return "", err
@@ -55,8 +54,8 @@ func (job Job) write(p placeholder, dir string) (string, error) {
 }
 
 // input returns the name and content of a placeholder's file.
-func (job Job) input(p placeholder) (name string, content change.Version, err error) {
-	switch p.name {
+func (job Job) input(p policy.Placeholder) (name string, content change.Version, err error) {
+	switch p.Name {
 	case "result":
 		name, content.Data = "result.json", job.Result
 	case "proposals":
@@ -69,7 +68,7 @@ func (job Job) input(p placeholder) (name string, content change.Version, err er
 		name = "files.txt"
 		content.Data, err = listPaths(job.files())
 	default:
-		name = p.name + "/" + p.path
+		name = p.Name + "/" + p.Path
 		content, err = job.version(p)
 	}
 	return name, content, err
@@ -97,30 +96,26 @@ func listPaths(files []*change.File) ([]byte, error) {
 
 // version returns the blob for a staged or base placeholder. The missing side
 // of an added or deleted file is empty.
-func (job Job) version(p placeholder) (change.Version, error) {
+func (job Job) version(p policy.Placeholder) (change.Version, error) {
 	files := job.files()
-	if at := slices.IndexFunc(files, func(f *change.File) bool { return f.Path == p.path }); at >= 0 {
-		if p.name == "base" {
+	if at := slices.IndexFunc(files, func(f *change.File) bool { return f.Path == p.Path }); at >= 0 {
+		if p.Name == "base" {
 			return files[at].Old, nil
 		}
 		return files[at].New, nil
 	}
 
-	base := job.Base
-	if job.Change != nil {
-		base = cmp.Or(base, job.Change.Base)
+	if job.Base == nil {
+		return change.Version{}, fmt.Errorf("%w: {%s:%s} needs a checkout; add a step that checks the repository out", policy.ErrInvalid, p.Name, p.Path)
 	}
-	if base == nil {
-		return change.Version{}, fmt.Errorf("%w: {%s:%s} needs a checkout, and a policy without allow reads none", policy.ErrInvalid, p.name, p.path)
-	}
-	data, err := base.ReadFile(p.path)
+	data, err := job.Base.ReadFile(p.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w: {%s:%s} names no regular file in the base or the change; correct the path, "+
-			"or list it under the validator's paths to run only when it changes", policy.ErrInvalid, p.name, p.path)
+			"or list it under the validator's paths to run only when it changes", policy.ErrInvalid, p.Name, p.Path)
 	}
 	if err != nil {
 		return change.Version{}, err
 	}
-	entry, err := base.Lookup(p.path)
+	entry, err := job.Base.Lookup(p.Path)
 	return change.Version{Mode: entry.Mode, Data: data}, err
 }

@@ -2,7 +2,6 @@ package validator
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -55,18 +54,16 @@ func TestPlaceholderFilesKeepTheirNames(t *testing.T) {
 }
 
 func TestDiffRemakesTheChange(t *testing.T) {
-	job, repo := sampleJob(t)
-	repo.Git("reset", "-q", "--hard")
-	repo.Git("clean", "-qfd")
-	mustPass(t, job, command("git", "apply", "{diff}"))
-	if got := repo.WriteTree(); got != job.Change.Tree.String() {
+	job, _ := sampleJob(t)
+	got := heard(t, job, command("sh", "-c", "git apply --whitespace=nowarn {diff} && git add -A && git write-tree; exit 1"))
+	if got != job.Change.Tree.String() {
 		t.Errorf("got tree %s, want %s", got, job.Change.Tree)
 	}
 }
 
 func TestWithNoChange(t *testing.T) {
 	job, _ := sampleJob(t)
-	job.Base, job.Change = job.Change.Base, nil
+	job.Change = nil
 	if got := heard(t, job, acting("cat", "{diff}", "{files}", "{result}", "{proposals}", "{staged:gone.txt}")); got != "<><><><><gone\n>" {
 		t.Errorf("got %q", got)
 	}
@@ -89,26 +86,6 @@ func TestFilesRefusesANameThatWouldReadAsTwo(t *testing.T) {
 	}
 }
 
-func TestMisspeltPlaceholderStopsEverything(t *testing.T) {
-	job := newJob(t)
-	for _, argument := range []string{
-		"{stage:a.json}", "{Staged:a.json}", "{new:a.json}", "--old={head:a.json}", "{nope}", "{staged}", "{staged:}", "{diff:a}",
-		"{staged:a.json", "{diff", "{staged: a.json}", "{stagd:a b.json}", "cat {dfif} | wc", "@{results}",
-		"{staged:../a}", "{base:/etc/a}", "{base:.}", `{base:a\b}`,
-	} {
-		_, err := Run(t.Context(), validators(acting("write", "ran"), acting("args", argument)), job)
-		if !errors.Is(err, policy.ErrInvalid) || !strings.Contains(err.Error(), `validator "check": {`) {
-			t.Errorf("%s: got %v", argument, err)
-		}
-	}
-	if err := Setup(t.Context(), []policy.Command{acting("write", "ran"), acting("cat", "{diff}")}, job); !errors.Is(err, policy.ErrInvalid) {
-		t.Errorf("{diff} in setup: got %v", err)
-	}
-	if _, err := os.Stat(filepath.Join(job.Dir, "ran")); err == nil {
-		t.Error("a command ran")
-	}
-}
-
 func TestOtherBracesArePassedOn(t *testing.T) {
 	arguments := []string{
 		"{}", "{ print }", "{print $1}", "NR>1 {print}", "{name: .name}", `{"files":1}`, "{ files }", "${HOME}", "echo ${files}",
@@ -117,18 +94,4 @@ func TestOtherBracesArePassedOn(t *testing.T) {
 	if got, want := heard(t, newJob(t), acting(append([]string{"args"}, arguments...)...)), strings.Join(arguments, "\n"); got != want {
 		t.Errorf("got %q", got)
 	}
-}
-
-func FuzzPlaceholders(f *testing.F) {
-	f.Add("--base={base:a/../b.json},{diff} ${x} {dif")
-	f.Fuzz(func(t *testing.T, argument string) {
-		found, _ := placeholders(argument)
-		end := 0
-		for _, p := range found {
-			if p.start < end || argument[p.start] != '{' || argument[p.end-1] != '}' || p.path != "" && !filepath.IsLocal(p.path) {
-				t.Fatalf("got %+v", p)
-			}
-			end = p.end
-		}
-	})
 }

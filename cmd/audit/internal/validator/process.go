@@ -23,6 +23,7 @@ type process struct {
 	dir     string
 	env     []string
 	timeout policy.Duration
+	scratch string // a temporary folder for the files that are made for it
 }
 
 // failure is the end of a program that ran and did not succeed.

@@ -77,10 +77,21 @@ func TestStagedFilesKeepTheirModeAndAreNeverLinks(t *testing.T) {
 	}
 }
 
+// Not parallel: root can remove anything, so the whole process gives that up for a while.
+func TestReadOnlyFoldersAreRemoved(t *testing.T) {
+	const nobody = 65534
+	t.Setenv("TMPDIR", "/tmp") // root's own may be closed to others
+	if os.Geteuid() == 0 {
+		check(syscall.Seteuid(nobody))
+		t.Cleanup(func() { check(syscall.Seteuid(0)) })
+	}
+	mustPass(t, newJob(t), command("/bin/sh", "-pc", `cd "$HOME" && mkdir -p mod/a && : > mod/a/go.mod && chmod 555 mod/a && chmod 0 mod`))
+}
+
 func TestDeathBySignalIsAFailure(t *testing.T) {
-	outcomes, err := Run(t.Context(), validators(command("sh", "-c", "kill -KILL $$")), newJob(t))
-	if err != nil || outcomes[0].Passed || !strings.Contains(outcomes[0].Finding.Message, "signal: killed") {
-		t.Errorf("got %+v, %v", outcomes, err)
+	findings, err := Run(t.Context(), validators(command("sh", "-c", "kill -KILL $$")), newJob(t))
+	if err != nil || len(findings) != 1 || !strings.Contains(findings[0].Message, "signal: killed") {
+		t.Errorf("got %+v, %v", findings, err)
 	}
 }
 
@@ -116,11 +127,11 @@ func requireChildEnded(t *testing.T, job Job) {
 func TestTimeoutKillsTheGroup(t *testing.T) {
 	job, c := newJob(t), acting("spawn", "sleep", "working on half-a-secr")
 	c.Timeout = policy.Duration(2 * time.Second)
-	outcomes, err := Run(t.Context(), validators(c), job)
-	if err != nil || outcomes[0].Passed {
-		t.Fatalf("got %+v, %v", outcomes, err)
+	findings, err := Run(t.Context(), validators(c), job)
+	if err != nil || len(findings) != 1 {
+		t.Fatalf("got %+v, %v", findings, err)
 	}
-	if f := outcomes[0].Finding; f.Message != `validator "check" timed out after 2s` || f.Excerpt != "working on" {
+	if f := findings[0]; f.Message != `validator "check" timed out after 2s` || f.Excerpt != "working on" {
 		t.Errorf("got %+v", f)
 	}
 	requireChildEnded(t, job)
@@ -139,8 +150,8 @@ func TestInterruptionIsNoVerdict(t *testing.T) {
 		eventually(func() bool { return childOf(job) != 0 })
 		cancel()
 	}()
-	if outcomes, err := Run(ctx, validators(acting("spawn", "sleep")), job); len(outcomes) > 0 || !errors.Is(err, context.Canceled) {
-		t.Errorf("got %+v, %v", outcomes, err)
+	if findings, err := Run(ctx, validators(acting("spawn", "sleep")), job); len(findings) > 0 || !errors.Is(err, context.Canceled) {
+		t.Errorf("got %+v, %v", findings, err)
 	}
 	requireChildEnded(t, job)
 }

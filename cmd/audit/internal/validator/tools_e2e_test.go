@@ -18,9 +18,7 @@ import (
 func toolJob(t *testing.T, files gitrepo.Files) Job {
 	job := newJob(t)
 	job.Environ = append(job.Environ, "HOME="+t.TempDir())
-	job.Home = new(Home)
-	t.Cleanup(job.Home.Remove)
-	gitrepo.At(t, job.Dir).Write(files)
+	job.open(t, gitrepo.New(t, job.Dir, files))
 	return job
 }
 

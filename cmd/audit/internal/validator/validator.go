@@ -11,7 +11,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
+	"github.com/airlock/airlock/cmd/audit/internal/worktree"
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/content/secrets"
 	"github.com/airlock/airlock/internal/policy"
@@ -20,128 +22,101 @@ import (
 
 // Job is what commands run on.
 type Job struct {
-	Dir       string           // the checkout's root, where commands run
-	Change    *change.Change   // nil when nothing changed, or there is no checkout
-	Base      *change.Snapshot // for files that did not change; nil means the change's own
+	Dir       string             // the checkout's root
+	Checkout  *worktree.Checkout // for the view of the base
+	Base      *change.Snapshot   // nil when there is no checkout
+	Change    *change.Change     // nil when nothing changed
 	Result    []byte
 	Proposals []byte
 	Environ   []string // audit's own environment, from which a command's is picked
 	Secrets   *secrets.Register
-	// Home, when the same one is given to [Setup] and then to [Run], lets
-	// validators use what setup installed under HOME. It may be nil.
+	// Home is the HOME of [Setup]. Given to [Run] too, it lets validators use what setup installed there.
 	Home *Home
+	// AgentBegan, if known, keeps installed files that were written since out of the view.
+	AgentBegan time.Time
 }
 
-// Outcome is one validator's verdict.
-type Outcome struct {
-	Name    string
-	Passed  bool
-	Finding *report.Finding // why it did not pass
-}
+// Check is [policy.Policy.CheckPlaceholders].
+func Check(p *policy.Policy) error { return p.CheckPlaceholders() }
 
-// Check finds misspelt placeholders in all of a policy's commands, also in
-// those that are not due. Its error wraps [policy.ErrInvalid].
-func Check(p *policy.Policy) error {
-	for _, command := range p.Setup {
-		if err := checkPlaceholders(command, setupRole); err != nil {
-			return err
-		}
-	}
-	for _, v := range p.Validators {
-		if err := checkPlaceholders(v.Command, validatorRole); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Run runs the validators in order, also after one has failed. An error means
-// that one could not be run; the outcomes until then come with it.
-func Run(ctx context.Context, validators []policy.Validator, job Job) ([]Outcome, error) {
-	if err := Check(&policy.Policy{Validators: validators}); err != nil {
-		return nil, err
-	}
-	var outcomes []Outcome
+// Run runs the validators in order, also after one has failed, and returns a
+// finding for each that failed. An error means that one could not be run; the
+// findings until then come with it.
+func Run(ctx context.Context, validators []policy.Validator, job Job) ([]report.Finding, error) {
+	var findings []report.Finding
 	for _, v := range validators {
-		failure, err := job.validate(ctx, v.Command)
+		failure, err := job.validate(ctx, v)
 		if err != nil {
-			return outcomes, fmt.Errorf("%s %q: %w", validatorRole, v.Name, err)
+			return findings, fmt.Errorf("validator %q: %w", v.Name, err)
 		}
-		outcome := Outcome{Name: v.Name, Passed: failure == nil}
 		if failure != nil {
-			outcome.Finding = &report.Finding{
-				Rule: report.Validator, Severity: report.Error,
-				Message: fmt.Sprintf("%s %q %s", validatorRole, v.Name, failure.how),
-				Hint:    failure.hint, Excerpt: failure.output,
-			}
+			finding := report.Errorf(report.Validator, failure.hint, "validator %q %s", v.Name, failure.how)
+			finding.Excerpt = failure.output
+			findings = append(findings, finding)
 		}
-		outcomes = append(outcomes, outcome)
 	}
-	return outcomes, nil
+	return findings, nil
 }
 
 // Setup runs the commands in order, in one HOME, and stops at the first that fails.
 func Setup(ctx context.Context, commands []policy.Command, job Job) error {
-	if err := Check(&policy.Policy{Setup: commands}); err != nil || len(commands) == 0 {
-		return err
-	}
-	home := job.Home
-	if home == nil {
-		home = new(Home)
-		defer home.Remove()
-	}
-	if err := home.create(job.Environ, nil); err != nil {
-		return err
-	}
 	for _, command := range commands {
-		failure, err := job.run(ctx, command, home)
+		failure, err := job.setUp(ctx, command)
 		switch {
 		case err != nil:
-			return fmt.Errorf("%s %q: %w", setupRole, command.Name, err)
+			return fmt.Errorf("setup command %q: %w", command.Name, err)
 		case failure != nil:
-			return fmt.Errorf("%s %q %s, so no validator ran\n%s", setupRole, command.Name, failure.how, failure.output)
+			return fmt.Errorf("setup command %q %s, so no validator ran\n%s", command.Name, failure.how, failure.output)
 		}
 	}
 	return nil
 }
 
-// role is what a command is for, as messages say it.
-type role string
+func (job Job) setUp(ctx context.Context, command policy.Command) (*failure, error) {
+	if err := job.Home.create(job.Environ, nil); err != nil {
+		return nil, err
+	}
+	p, err := job.prepare(command, job.Home)
+	defer removeTemporary(p.scratch)
+	if err != nil {
+		return nil, err
+	}
+	return p.run(ctx, job.Secrets)
+}
 
-const (
-	validatorRole role = "validator"
-	setupRole     role = "setup command"
-)
-
-// validate runs a command in a HOME of its own.
-func (job Job) validate(ctx context.Context, command policy.Command) (*failure, error) {
-	home := new(Home)
+// validate runs a validator in a HOME of its own.
+func (job Job) validate(ctx context.Context, v policy.Validator) (*failure, error) {
+	var home Home
 	defer home.Remove()
 	if err := home.create(job.Environ, job.Home); err != nil {
 		return nil, err
 	}
-	return job.run(ctx, command, home)
+	p, err := job.prepare(v.Command, &home)
+	defer removeTemporary(p.scratch)
+	if err != nil {
+		return nil, err
+	}
+	if v.ReadsChange() {
+		return job.runInView(ctx, p, v.Installed)
+	}
+	return p.run(ctx, job.Secrets)
 }
 
-// run gives a command its own TMPDIR and its own copy of each placeholder's
-// file, so that it cannot alter what the next one gets.
-func (job Job) run(ctx context.Context, command policy.Command, home *Home) (*failure, error) {
-	scratch, err := makeTemporary()
-	if err != nil {
-		return nil, err
+// prepare gives a command its own TMPDIR and its own copy of each placeholder's
+// file, so that it cannot alter what the next one gets. The caller removes the
+// scratch folder, also after an error.
+func (job Job) prepare(command policy.Command, home *Home) (p process, err error) {
+	p = process{dir: job.Dir, timeout: command.Timeout}
+	if p.scratch, err = makeTemporary(); err != nil {
+		return p, err
 	}
-	defer removeTemporary(scratch)
-	tmp := filepath.Join(scratch, "tmp")
+	tmp := filepath.Join(p.scratch, "tmp")
 	if err := os.Mkdir(tmp, 0o700); err != nil {
-		return nil, err
+		return p, err
 	}
-	argv, err := job.expand(command.Run, scratch)
-	if err != nil {
-		return nil, err
+	if p.argv, err = job.expand(command.Run, p.scratch); err != nil {
+		return p, err
 	}
-	env, err := environment(job.Environ, command.Env, home.dir, tmp)
-	if err != nil {
-		return nil, err
-	}
-	return process{argv: argv, dir: job.Dir, env: env, timeout: command.Timeout}.run(ctx, job.Secrets)
+	p.env, err = environment(job.Environ, command.Env, home.dir, tmp)
+	return p, err
 }

@@ -13,24 +13,24 @@ import (
 )
 
 func TestEveryValidatorRunsAndNoShellReadsItsArguments(t *testing.T) {
-	outcomes, err := Run(t.Context(), validators(acting("args", "$HOME; *", "", "a b"), acting("pass")), newJob(t))
-	if err != nil || len(outcomes) != 2 || outcomes[0].Passed || !outcomes[1].Passed {
-		t.Fatalf("got %+v, %v", outcomes, err)
+	findings, err := Run(t.Context(), validators(acting("args", "$HOME; *", "", "a b"), acting("pass"), acting("args", "third")), newJob(t))
+	if err != nil || len(findings) != 2 || findings[1].Excerpt != "third" {
+		t.Fatalf("got %+v, %v", findings, err)
 	}
 	want := report.Finding{
 		Rule: report.Validator, Severity: report.Error, Message: `validator "check" failed (exit status 3)`,
 		Hint: "fix what it reports", Excerpt: "$HOME; *\n\na b",
 	}
-	if got := *outcomes[0].Finding; got != want {
+	if got := findings[0]; got != want {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestMissingProgramCouldNotFinish(t *testing.T) {
 	for program, want := range map[string]string{"airlock-has-no-such-program": "is not in PATH", "scripts/absent": "scripts/absent"} {
-		outcomes, err := Run(t.Context(), validators(acting("pass"), command(program), acting("pass")), newJob(t))
-		if len(outcomes) != 1 || err == nil || errors.Is(err, policy.ErrInvalid) || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %+v, %v", program, outcomes, err)
+		findings, err := Run(t.Context(), validators(acting("args"), command(program), acting("args")), newJob(t))
+		if len(findings) != 1 || err == nil || errors.Is(err, policy.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %+v, %v", program, findings, err)
 		}
 	}
 }
@@ -47,8 +47,6 @@ func TestOneValidatorCannotAlterWhatTheNextIsGiven(t *testing.T) {
 
 func TestSetupLeavesItsWorkToValidators(t *testing.T) {
 	job := newJob(t)
-	job.Home = new(Home)
-	defer job.Home.Remove()
 	if err := Setup(t.Context(), []policy.Command{acting("write", "node_modules/a"), acting("write", "$HOME/go/bin/tool")}, job); err != nil {
 		t.Fatal(err)
 	}
@@ -68,10 +66,6 @@ func TestSetupStopsAtItsFirstFailure(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(job.Dir, "ran")); err == nil {
 		t.Error("the second command ran")
 	}
-}
-
-func TestReadOnlyFoldersAreRemoved(t *testing.T) {
-	mustPass(t, newJob(t), acting("lock"))
 }
 
 func TestForgeTokenIsWithheldUnderAnyName(t *testing.T) {

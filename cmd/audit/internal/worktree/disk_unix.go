@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -79,6 +80,13 @@ func (d *dir) readLink(name string) ([]byte, error) {
 		return nil, d.fail("readlink", name, err)
 	}
 	return target[:n], nil
+}
+
+// lastChange returns a time that, unlike that of modification, cannot be set back.
+func (d *dir) lastChange(name string) (time.Time, error) {
+	var info unix.Stat_t
+	err := unix.Fstatat(d.fd, name, &info, unix.AT_SYMLINK_NOFOLLOW)
+	return time.Unix(info.Ctim.Unix()), err
 }
 
 // ReadAt implements [io.ReaderAt].

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/airlock/airlock/cmd/audit/internal/worktree/gitdir"
 )
@@ -64,6 +65,15 @@ func stampTime(t syscall.Filetime) gitdir.Time {
 func (d *dir) readLink(name string) ([]byte, error) {
 	target, err := os.Readlink(d.join(name))
 	return []byte(filepath.ToSlash(target)), err
+}
+
+// lastChange returns the time of modification, as Windows has none that cannot be set back.
+func (d *dir) lastChange(name string) (time.Time, error) {
+	info, err := os.Lstat(d.join(name))
+	if err != nil {
+		return time.Time{}, err
+	}
+	return info.ModTime(), nil
 }
 
 func (f file) close() { _ = f.Close() } // it was only read

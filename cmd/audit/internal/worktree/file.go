@@ -26,7 +26,7 @@ func (s *scanner) visitFile(f *folder, it *item) (change.Entry, error) {
 		if it.kind == special {
 			return it.was, nil // git does not see it either
 		}
-		if hidden, err := s.hides(f, path, false); hidden || err != nil {
+		if hidden, err := s.hides(f, it); hidden || err != nil {
 			return it.was, err
 		}
 	}

@@ -48,16 +48,18 @@ func (r *reading) matchesPointer(size int64, source io.ReaderAt) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	says := func(format string, value any) bool {
-		return bytes.Contains(append(bytes.ReplaceAll(pointer, crlf, lf), '\n'), fmt.Appendf(nil, "\n"+format+"\n", value))
-	}
-	if !says("size %d", size) {
+	return pointsTo(pointer, size, source)
+}
+
+// pointsTo reports whether an LFS pointer names some content.
+func pointsTo(pointer []byte, size int64, content io.ReaderAt) (bool, error) {
+	lines := append(bytes.ReplaceAll(pointer, crlf, lf), '\n')
+	if !bytes.Contains(lines, fmt.Appendf(nil, "\nsize %d\n", size)) {
 		return false, nil
 	}
 	sum := sha256.New()
-	err = r.stream(source, size, func(chunk []byte, _ bool) int {
-		sum.Write(chunk)
-		return len(chunk)
-	})
-	return err == nil && says("oid sha256:%x", sum.Sum(nil)), err
+	if _, err := io.Copy(sum, io.NewSectionReader(content, 0, size)); err != nil {
+		return false, err
+	}
+	return bytes.Contains(lines, fmt.Appendf(nil, "\noid sha256:%x\n", sum.Sum(nil))), nil
 }

@@ -121,7 +121,7 @@ func (s *scanner) visit(f *folder, it *item) (now change.Entry, err error) {
 func (s *scanner) visitFolder(f *folder, it *item) (change.Entry, error) {
 	path, isNew := f.path+it.name, !exists(it.was)
 	if isNew {
-		if hidden, err := s.hides(f, path, true); hidden || err != nil {
+		if hidden, err := s.hides(f, it); hidden || err != nil {
 			return change.Entry{}, err
 		}
 		if strings.Count(path, "/") >= change.MaxDepth {

@@ -34,8 +34,9 @@ func (st ignoreStack) ignores(path string, isFolder bool) bool {
 	return ignored
 }
 
-// hides reports whether a path that the base lacks stays out of the change.
-func (s *scanner) hides(f *folder, path string, isFolder bool) (bool, error) {
+// hides reports whether an item that the base lacks stays out of the change.
+func (s *scanner) hides(f *folder, it *item) (bool, error) {
+	path, isFolder := f.path+it.name, it.kind == directory
 	if !isFolder && s.Guarded(path) {
 		return false, nil
 	}
@@ -52,7 +53,10 @@ func (s *scanner) hides(f *folder, path string, isFolder bool) (bool, error) {
 		shown += "/"
 	}
 	switch {
+	case s.named[shown] && !isPrivateLitter(shown):
+		return false, nil
 	case byBase && byCheckout:
+		s.noteAllowed(f.dir, path, it.listed)
 	case byBase:
 		s.omit(ignoredByBase, shown)
 	case byCheckout && rules.cache != "":
@@ -65,6 +69,20 @@ func (s *scanner) hides(f *folder, path string, isFolder bool) (bool, error) {
 		return false, nil
 	}
 	return true, nil
+}
+
+// withFolders returns a set of paths and, with a final slash, of the folders above them.
+func withFolders(paths []string) map[string]bool {
+	set := map[string]bool{}
+	for _, path := range paths {
+		set[path] = true
+		for end, b := range []byte(path) {
+			if b == '/' {
+				set[path[:end+1]] = true
+			}
+		}
+	}
+	return set
 }
 
 // loadRules runs only once a folder, or one below it, has something new.

@@ -29,6 +29,8 @@ type Options struct {
 	Ignore func(path string) bool
 	// Allowed holds for paths that the agent may change, and tells work from a stock action's litter.
 	Allowed func(path string) bool
+	// Named holds the paths that the policy allows by their exact names. They ship although git would ignore them.
+	Named []string
 	// Guarded holds for files whose edits must be seen, whatever else would hide them.
 	Guarded func(path string) bool
 	// Target is the short name of a pull request's target branch, on pull request events.
@@ -50,6 +52,7 @@ type scanner struct {
 	workerPool *workerPool
 	attributes *gitmatch.Attributes
 	sparse     sparseSet
+	named      map[string]bool // Named, and the folders above them with a final slash
 	stamps     func() map[gitdir.Stamp]bool
 	target     func() *change.Snapshot
 	claudeRan  bool       // claude-code-action has reset its files
@@ -78,6 +81,7 @@ func (c *Checkout) Scan(ctx context.Context, base plumbing.Hash, o Options) (*Sc
 		Checkout: c, Options: o, workerPool: newWorkerPool(ctx),
 		attributes: c.attributesOf(snapshot),
 		sparse:     readSparseSet(c.repo),
+		named:      withFolders(o.Named),
 		stamps:     sync.OnceValue(c.repo.Stamps),
 		result:     Scan{New: change.Objects{}},
 		omitted:    map[omission]bool{},
@@ -142,19 +146,19 @@ func (s *scanner) refuse(path string, r refusal) error {
 }
 
 // readBase reads a base object past the snapshot, which would keep it in memory.
-func (s *scanner) readBase(id plumbing.Hash, kind plumbing.ObjectType) ([]byte, error) {
-	object, err := s.Object(id)
+func (c *Checkout) readBase(id plumbing.Hash, kind plumbing.ObjectType) ([]byte, error) {
+	object, err := c.Object(id)
 	if err == nil && object.Type != kind {
 		err = fmt.Errorf("%w: %s is a %s, not a %s", change.ErrMalformed, id, object.Type, kind)
 	}
 	return object.Data, err
 }
 
-func (s *scanner) readBaseTree(id plumbing.Hash) ([]change.Entry, error) {
+func (c *Checkout) readBaseTree(id plumbing.Hash) ([]change.Entry, error) {
 	if id.IsZero() {
 		return nil, nil
 	}
-	data, err := s.readBase(id, plumbing.TreeObject)
+	data, err := c.readBase(id, plumbing.TreeObject)
 	if err != nil {
 		return nil, err
 	}

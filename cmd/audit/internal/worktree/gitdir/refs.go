@@ -47,7 +47,7 @@ func (r *Repo) readRef(name string) (ref, error) {
 		dir = r.gitDir
 	}
 	if r.reftable && name != "FETCH_HEAD" && name != "MERGE_HEAD" {
-		return readReftables(filepath.Join(dir, "reftable"), name)
+		return searchReftables(filepath.Join(dir, "reftable"), named(name))
 	}
 	text, err := readOptional(filepath.Join(dir, name))
 	if err == nil && text == nil {
@@ -64,6 +64,10 @@ func (r *Repo) readRef(name string) (ref, error) {
 		return ref{}, fmt.Errorf("%w: the ref %q holds no ID", ErrCorrupt, name)
 	}
 	return ref{id: plumbing.NewHash(digits)}, nil
+}
+
+func named(name string) refFilter {
+	return func(listed string, _ ref) bool { return listed == name }
 }
 
 // packedRef returns the text before a name in packed-refs, or nil.

@@ -88,7 +88,7 @@ func FuzzReftable(f *testing.F) {
 	header := "REFT\x01\x00\x10\x00" + strings.Repeat("\x00", 16)
 	f.Add([]byte(header+"r\x00\x00\x2f\x00\x23HEAD\x00\x06refs/x\x00\x00\x1c\x00\x01"+header), "HEAD")
 	f.Fuzz(func(t *testing.T, table []byte, name string) {
-		if found, listed, err := searchReftable(table, name); (err != nil || !listed) && found != (ref{}) || !strings.Contains(string(table), found.target) {
+		if found, listed, err := searchReftable(table, named(name)); (err != nil || !listed) && found != (ref{}) || !strings.Contains(string(table), found.target) {
 			t.Fatalf("found %+v, %v, %v", found, listed, err)
 		}
 	})

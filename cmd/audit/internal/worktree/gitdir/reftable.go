@@ -16,15 +16,18 @@ const (
 	refSymbolic
 )
 
-// readReftables looks for a ref in a stack of tables, newest first.
-func readReftables(dir, name string) (ref, error) {
+// refFilter picks the record at which a search ends.
+type refFilter func(name string, found ref) bool
+
+// searchReftables looks through a stack of tables, newest first. It returns zero if no record is picked.
+func searchReftables(dir string, wanted refFilter) (ref, error) {
 	for _, file := range slices.Backward(strings.Fields(readLine(filepath.Join(dir, "tables.list")))) {
 		path := filepath.Join(dir, filepath.Base(file))
 		table, err := readBounded(path, maxRefsBytes)
 		if err != nil {
 			return ref{}, err
 		}
-		found, listed, err := searchReftable(table, name)
+		found, listed, err := searchReftable(table, wanted)
 		if err != nil {
 			return ref{}, fmt.Errorf("%w: %s is not a reftable", err, path)
 		}
@@ -37,7 +40,7 @@ func readReftables(dir, name string) (ref, error) {
 
 // searchReftable reads the ref blocks, which come first in a table. A ref that
 // is listed as deleted is absent, whatever older tables say.
-func searchReftable(table []byte, name string) (found ref, listed bool, err error) {
+func searchReftable(table []byte, wanted refFilter) (found ref, listed bool, err error) {
 	c := cursor{rest: table}
 	if string(c.take(4)) != "REFT" {
 		return ref{}, false, ErrCorrupt
@@ -50,7 +53,7 @@ func searchReftable(table []byte, name string) (found ref, listed bool, err erro
 	// The first block's length counts the file's header.
 	for ; !c.bad && c.uint(1) == 'r'; header = 0 {
 		block := c.take(c.uint(3) - 4 - header)
-		if found, listed, err = searchRefBlock(block, name); listed || err != nil {
+		if found, listed, err = searchRefBlock(block, wanted); listed || err != nil {
 			return found, listed, err
 		}
 		c.rest = bytes.TrimLeft(c.rest, "\x00")
@@ -61,7 +64,7 @@ func searchReftable(table []byte, name string) (found ref, listed bool, err erro
 	return ref{}, false, nil
 }
 
-func searchRefBlock(block []byte, name string) (found ref, listed bool, err error) {
+func searchRefBlock(block []byte, wanted refFilter) (found ref, listed bool, err error) {
 	// The records are followed by restart points of three bytes, and their count in two.
 	tail := cursor{rest: block[max(len(block)-2, 0):]}
 	whole := cursor{rest: block}
@@ -90,7 +93,7 @@ func searchRefBlock(block []byte, name string) (found ref, listed bool, err erro
 		if c.bad {
 			return ref{}, false, ErrCorrupt
 		}
-		if string(key) == name {
+		if wanted(string(key), found) {
 			return found, true, nil
 		}
 	}

@@ -1,4 +1,4 @@
-package validator
+package policy
 
 import (
 	"fmt"
@@ -8,15 +8,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/airlock/airlock/internal/policy"
 )
 
-// placeholder stands, at argument[start:end], for a file that Airlock writes.
-type placeholder struct {
-	start, end int
-	name       string
-	path       string // in the repository, for staged and base
+// Placeholder stands, at argument[Start:End], for a file that Airlock writes.
+type Placeholder struct {
+	Start, End int
+	Name       string
+	Path       string // in the repository, for staged and base
 }
 
 var (
@@ -26,11 +24,11 @@ var (
 	braces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\{([A-Za-z][\w-]*)(:[^{}]*)?\}?`) })
 )
 
-// placeholders finds those in one argument. Braces also belong to jq, awk and
+// Placeholders finds those in one argument. Braces also belong to jq, awk and
 // inline scripts, so anything else is an error only where it looks like an
 // attempt at a placeholder.
-func placeholders(argument string) ([]placeholder, error) {
-	var found []placeholder
+func Placeholders(argument string) ([]Placeholder, error) {
+	var found []Placeholder
 	for _, at := range braces().FindAllStringIndex(argument, -1) {
 		before, text, after := argument[:at[0]], argument[at[0]:at[1]], argument[at[1]:]
 		if text[0] == '$' { // a shell's or JavaScript's own
@@ -42,12 +40,12 @@ func placeholders(argument string) ([]placeholder, error) {
 		compact := closed && !strings.ContainsAny(text, " \t\n")
 		switch {
 		case closed && !hasPath && slices.Contains(withoutPath, name):
-			found = append(found, placeholder{at[0], at[1], name, ""})
+			found = append(found, Placeholder{at[0], at[1], name, ""})
 		case closed && file != "" && file[0] != ' ' && slices.Contains(withPath, name):
 			if file = path.Clean(file); file == "." || !fs.ValidPath(file) || strings.Contains(file, `\`) {
 				return nil, fmt.Errorf("%s needs a file's path from the repository's root, with forward slashes", text)
 			}
-			found = append(found, placeholder{at[0], at[1], name, file})
+			found = append(found, Placeholder{at[0], at[1], name, file})
 		case alone && compact, (alone || compact) && resemblesPlaceholder(name):
 			return nil, fmt.Errorf("%s is not a placeholder; write {staged:PATH}, {base:PATH}, {diff}, {files}, {result} or {proposals}, "+
 				"or put a space after the brace to pass it as it is", text)
@@ -74,19 +72,4 @@ func resemblesPlaceholder(name string) bool {
 		swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 		return len(a) <= 1 && len(b) <= 1 || swapped
 	})
-}
-
-func checkPlaceholders(command policy.Command, as role) error {
-	for _, argument := range command.Run {
-		found, err := placeholders(argument)
-		for _, p := range found {
-			if as == setupRole && p.name != "base" {
-				err = fmt.Errorf("setup runs before the change is applied, so it has no %s; only {base:PATH}", argument[p.start:p.end])
-			}
-		}
-		if err != nil {
-			return fmt.Errorf("%w: %s %q: %w", policy.ErrInvalid, as, command.Name, err)
-		}
-	}
-	return nil
 }

@@ -1,0 +1,68 @@
+package worktree
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Relocation turns paths into a checkout into paths into its view. Both are absolute, with links resolved.
+type Relocation struct{ From, To string }
+
+// Inside returns the path from the checkout's root to a file, if it is in the checkout.
+func (r Relocation) Inside(file string) (path string, inside bool) {
+	path, err := filepath.Rel(r.From, file)
+	return path, err == nil && filepath.IsLocal(path)
+}
+
+// InText relocates each absolute path in a script, an argument or a variable.
+func (r Relocation) InText(text string) string {
+	text = replacePath(text, r.From, r.To)
+	if filepath.Separator == '\\' { // scripts also spell a Windows path in these ways
+		for _, separator := range []string{`\\`, "/"} {
+			text = replacePath(text, strings.ReplaceAll(r.From, `\`, separator), strings.ReplaceAll(r.To, `\`, separator))
+		}
+	}
+	return text
+}
+
+// replacePath leaves alone a longer path of which from is only a part.
+func replacePath(text, from, to string) string {
+	const before, after = " \t\r\n\"'=:;,!([", " \t\r\n\"':;,)]/\\"
+	parts := strings.Split(text, from)
+	var result strings.Builder
+	result.WriteString(parts[0])
+	for i, next := range parts[1:] {
+		previous := strings.TrimSuffix(parts[i], "//") // as in file:///
+		starts := previous == "" || strings.Contains(before, previous[len(previous)-1:])
+		ends := next == "" || strings.Contains(after, next[:1])
+		if starts && ends {
+			result.WriteString(to)
+		} else {
+			result.WriteString(from)
+		}
+		result.WriteString(next)
+	}
+	return result.String()
+}
+
+// link makes, at a path in the view, the link that the checkout has there.
+// Where that one leads into the checkout, this one leads into the view.
+func (r Relocation) link(path, target string) error {
+	target = filepath.FromSlash(target)
+	if !filepath.IsAbs(target) {
+		reached := filepath.Join(filepath.Dir(path), target)
+		if filepath.IsLocal(reached) {
+			return os.Symlink(target, filepath.Join(r.To, path))
+		}
+		target = filepath.Join(r.From, reached)
+	}
+	within, inside := r.Inside(target)
+	if resolved, err := filepath.EvalSymlinks(target); !inside && err == nil {
+		within, inside = r.Inside(resolved) // npm link goes out and comes back
+	}
+	if inside {
+		target = filepath.Join(r.To, within)
+	}
+	return os.Symlink(target, filepath.Join(r.To, path))
+}
