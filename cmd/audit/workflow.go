@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/airlock/airlock/cmd/audit/internal/workflowlint"
 	"github.com/airlock/airlock/internal/cli"
 	"github.com/airlock/airlock/internal/cli/plainfile"
+	"github.com/airlock/airlock/internal/content/actions"
 	"github.com/airlock/airlock/internal/diffguard/workflow"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
@@ -27,19 +29,16 @@ var workflowCommand = cli.Command{
 			if len(s.Operands) == 0 {
 				return report.Usagef("name the workflows, as in: audit workflow .github/workflows/*.yml")
 			}
-			var findings []report.Finding
-			agents := 0
+			run := lintRun{choice: choice, log: s.Out.Log, checkedPolicies: map[string]bool{}}
 			for _, file := range s.Operands {
-				result, err := lintWorkflow(file, choice, s.Out.Log)
-				if err != nil {
+				if err := run.lint(file); err != nil {
 					return err
 				}
-				findings, agents = append(findings, result.Findings...), agents+result.Agents
 			}
-			if agents == 0 && len(findings) == 0 {
+			if run.agents == 0 && len(run.findings) == 0 {
 				s.Out.Log("no agent step was found; if there is one, name its action or program under agents in the policy")
 			}
-			if err := s.Out.Findings(findings, *format); err != nil || !report.Refuses(findings) {
+			if err := s.Out.Findings(run.findings, *format); err != nil || !report.Refuses(run.findings) {
 				return err
 			}
 			return cli.ErrRefused
@@ -47,32 +46,71 @@ var workflowCommand = cli.Command{
 	},
 }
 
-func lintWorkflow(file string, choice *policyChoice, log func(string)) (workflow.Result, error) {
-	data, err := plainfile.Read(file, workflow.MaxBytes)
-	if err != nil {
-		return workflow.Result{}, report.Usagef("%w", err)
-	}
-	root := rootOfWorkflow(file)
-	return workflow.Lint(filepath.ToSlash(filepath.Clean(file)), data, func(named string) (*policy.Policy, error) {
-		if choice.given() {
-			return choice.load(root)
-		}
-		if _, err := os.Stat(filepath.Join(root, named)); err == nil && fs.ValidPath(named) {
-			return loadPolicy(root, named, filepath.Join(root, named))
-		}
-		if named != policy.DefaultPath && !strings.Contains(named, "$") {
-			log(fmt.Sprintf("%s names the policy %s, which is not in the work tree, so its tools were not compared with it", file, named))
-		}
-		return nil, nil
-	})
+// lintRun gathers what audit workflow finds in all its files.
+type lintRun struct {
+	choice          *policyChoice
+	log             func(string)
+	checkedPolicies map[string]bool // by file, those whose exceptions were looked at
+	findings        []report.Finding
+	agents          int
 }
 
-// rootOfWorkflow returns the folder that holds a workflow's .github, or else its checkout.
-func rootOfWorkflow(file string) string {
-	absolute, _ := filepath.Abs(file)
-	root := filepath.Dir(filepath.Dir(filepath.Dir(absolute)))
-	if inside, err := filepath.Rel(root, absolute); err == nil && workflow.IsWorkflow(filepath.ToSlash(inside)) {
-		return root
+func (r *lintRun) lint(file string) error {
+	data, err := plainfile.Read(file, actions.MaxBytes)
+	if err != nil {
+		return report.Usagef("%w", err)
 	}
-	return rootAbove(".")
+	root, path := locateWorkflow(file)
+	result, err := workflowlint.Lint(workflowlint.File{
+		Name: filepath.ToSlash(filepath.Clean(file)), Path: path, Data: data,
+		FindPolicy: func(named string) (*policy.Policy, error) {
+			p, err := r.findPolicy(file, root, named)
+			if p != nil && err == nil {
+				r.checkExceptionFiles(root, p)
+			}
+			return p, err
+		},
+	})
+	r.findings = append(r.findings, result.Findings...)
+	r.agents += result.Agents
+	return err
+}
+
+func (r *lintRun) findPolicy(file, root, named string) (*policy.Policy, error) {
+	if r.choice.given() {
+		return r.choice.load(root)
+	}
+	if _, err := os.Stat(filepath.Join(root, named)); err == nil && fs.ValidPath(named) {
+		return loadPolicy(root, named, filepath.Join(root, named))
+	}
+	if named != policy.DefaultPath && !strings.Contains(named, "$") {
+		r.log(fmt.Sprintf("%s names the policy %s, which is not in the work tree, so its tools were not compared with it", file, named))
+	}
+	return nil, nil
+}
+
+// checkExceptionFiles reports, once for a policy, its exceptions for workflows that do not exist.
+func (r *lintRun) checkExceptionFiles(root string, p *policy.Policy) {
+	key := filepath.Join(root, p.Path)
+	if r.checkedPolicies[key] {
+		return
+	}
+	r.checkedPolicies[key] = true
+	for _, e := range p.WorkflowExceptions {
+		if _, err := os.Stat(filepath.Join(root, e.File)); err != nil || !fs.ValidPath(e.File) {
+			r.findings = append(r.findings, workflowlint.Unused(p, e, "no file has that path from the root"))
+		}
+	}
+}
+
+// locateWorkflow returns the folder that holds a workflow's .github, or else its checkout, and its path from there.
+func locateWorkflow(file string) (root, path string) {
+	absolute, _ := filepath.Abs(file)
+	for _, root = range []string{filepath.Dir(filepath.Dir(filepath.Dir(absolute))), rootAbove(".")} {
+		inside, _ := filepath.Rel(root, absolute)
+		if path = filepath.ToSlash(inside); workflow.IsWorkflow(path) {
+			break
+		}
+	}
+	return root, path
 }

@@ -1,2 +1,2 @@
-// Package setup tests audit workflow, init and prompt, and self-improvement, through the real binary.
+// Package setup tests audit workflow, audit init and self-improvement, through the real binary.
 package setup

@@ -62,25 +62,54 @@ func (p project) replace(name, from, to string) {
 	p.Write(gitrepo.Files{name: strings.Replace(p.read(name), from, to, 1)})
 }
 
-func TestInitGivesASetupThatPassesAndWorks(t *testing.T) {
-	for _, agent := range agents {
-		p := initialised(t, "--agent", agent, "--name", "docs")
-		if out := p.audit("workflow", ".github/workflows/docs.yml").Want(0).Output(); out != "no problems\n" {
-			t.Errorf("%s: %s", agent, out)
+// eachSetup runs init for each job and agent, all in one repository, and returns the workflows' paths.
+func eachSetup(t *testing.T) (project, []string) {
+	t.Helper()
+	p := project{gitrepo.New(t, t.TempDir(), gitrepo.Files{"docs/a.md": "one\n"}), t}
+	var workflows []string
+	for job, paths := range jobs {
+		for _, agent := range agents {
+			args := slices.Concat([]string{"init", "--job", job, "--agent", agent, "--name", job + "-" + agent, "--action", action}, paths)
+			workflows = append(workflows, written(t, p.audit(args...))[1])
 		}
-		p.Commit("Set up the agent")
+	}
+	return p, workflows
+}
 
-		// The workflow's own command writes the contract, and the audit after the agent ships only the edit.
-		_, command, _ := strings.Cut(p.read(".github/workflows/docs.yml"), "audit prompt ")
-		command, _, _ = strings.Cut(command, " > .airlock/contract.md")
-		p.Write(gitrepo.Files{
-			".airlock/contract.md":     p.audit(append([]string{"prompt"}, strings.Fields(command)...)...).Want(0, "`docs/**`", "create_pull_request").Stdout,
-			".airlock/proposals.jsonl": `{"type": "create_pull_request", "title": "Count to two", "body": "One was wrong."}` + "\n",
-			"docs/a.md":                "two\n",
-		})
-		r := p.audit("--policy", ".github/airlock/docs.yml", "--proposals", ".airlock/proposals.jsonl", "--format", "json").Want(0).Report()
+func TestEverySetupPassesAndHasNoScript(t *testing.T) {
+	p, workflows := eachSetup(t)
+	for _, workflow := range workflows {
+		if out := p.audit("workflow", workflow).Want(0).Output(); out != "no problems\n" {
+			t.Errorf("%s: %s", workflow, out)
+		}
+		if strings.Contains(p.read(workflow), " run:\n") || strings.Contains(p.read(workflow), "  run: ") {
+			t.Errorf("%s has a script", workflow)
+		}
+	}
+}
+
+func TestThePolicyFromInitShipsAnEdit(t *testing.T) {
+	for _, job := range []string{"change", "mention", "fix-ci"} {
+		p := initialised(t, "--job", job, "--name", "docs")
+		p.Commit("Set up the agent")
+		p.Write(gitrepo.Files{"docs/a.md": "two\n"})
+		r := p.audit("--policy", ".github/airlock/docs.yml", "--title", "Count to two", "--format", "json").Want(0).Report()
 		if len(r.Files) != 1 || r.Files[0].Path != "docs/a.md" {
-			t.Errorf("%s: %+v", agent, r)
+			t.Errorf("%s: %+v", job, r)
+		}
+		p.Write(gitrepo.Files{"src/a.c": "int b;\n"})
+		p.audit("--policy", ".github/airlock/docs.yml", "--title", "Count to two").Want(1, "error[not-allowed] src/a.c")
+	}
+}
+
+func TestInitSaysWhatIsLeftForEachJob(t *testing.T) {
+	for job, step := range map[string]string{
+		"change": "with dry-run", "mention": "write @codex", "review": "open a pull request", "triage": "labels", "fix-ci": "replace CI",
+	} {
+		args := slices.Concat([]string{"init", "--job", job, "--agent", "codex", "--action", action}, jobs[job])
+		out := binaries.Audit(t, t.TempDir(), nil, args...).Want(0, "OPENAI_API_KEY", step).Stdout
+		if opensPulls := job == "change" || job == "mention"; strings.Contains(out, "to create pull requests") != opensPulls {
+			t.Errorf("%s: %s", job, out)
 		}
 	}
 }
@@ -105,16 +134,19 @@ func TestBadUsage(t *testing.T) {
 	p := initialised(t)
 	p.Write(gitrepo.Files{"bad.yml": "alow: [a]\n"})
 	for command, phrase := range map[string]string{
-		"init":                            "name the paths",
-		"init a --agent other":            "the agents are claude, codex and gemini",
-		"init a --action acme/airlock@v1": "40 digits",
-		"init a --name ../x":              "letters, digits",
-		"init a --dir absent":             "absent",
-		"workflow":                        "name the workflows",
-		"workflow absent.yml":             "absent.yml",
-		"workflow .github/workflows":      "not a plain file",
-		"workflow --policy absent.yml " + workflowPath:                    "no policy at absent.yml",
-		"workflow --policy-file bad.yml " + workflowPath:                  `unknown key "alow"`,
+		"init":                                           "name the paths",
+		"init a --job other":                             "the jobs are change, mention",
+		"init a --job review":                            "takes no paths",
+		"init --job mention":                             "name the paths",
+		"init a --agent other":                           "the agents are claude, codex and gemini",
+		"init a --action acme/airlock@v1":                "40 digits",
+		"init a --name ../x":                             "letters, digits",
+		"init a --dir absent":                            "absent",
+		"workflow":                                       "name the workflows",
+		"workflow absent.yml":                            "absent.yml",
+		"workflow .github/workflows":                     "not a plain file",
+		"workflow --policy absent.yml " + workflowPath:   "no policy at absent.yml",
+		"workflow --policy-file bad.yml " + workflowPath: `unknown key "alow"`,
 		"workflow --policy bad.yml --policy-file bad.yml " + workflowPath: "not both",
 		"prompt --policy absent.yml":                                      "audit init",
 		"prompt --agent codex --tools":                                    "no list of tools",
@@ -155,7 +187,7 @@ func TestWorkflowReportsInEveryFormat(t *testing.T) {
 func TestWorkflowFindsItsPolicy(t *testing.T) {
 	p := initialised(t, "--name", "docs")
 	const workflow = ".github/workflows/docs.yml"
-	p.replace(workflow, "Edit(./docs/**)", "Edit(./src/**)")
+	p.replace(workflow, "${{ steps.prepare.outputs.tools }}", "Edit(./src/**)")
 	p.Write(gitrepo.Files{"wide.yml": "allow: [src/]\n"})
 	p.audit("workflow", workflow).Want(1, "error[edit-scope]", ".github/airlock/docs.yml does not allow")
 	binaries.Audit(t, t.TempDir(), nil, "workflow", p.Path(workflow)).Want(1, "error[edit-scope]")
@@ -169,30 +201,28 @@ func TestWorkflowSaysWhenItFoundNoAgent(t *testing.T) {
 	p := initialised(t)
 	p.Write(gitrepo.Files{".github/workflows/bot.yml": "on: push\njobs: {a: {steps: [{run: robot go}]}}\n"})
 	p.audit("workflow", ".github/workflows/bot.yml").Want(0, "no agent step was found")
-	p.replace(policyPath, "ignore:", "agents: [robot]\nignore:")
+	p.replace(policyPath, "limits:", "agents: [robot]\nlimits:")
 	p.audit("workflow", ".github/workflows/bot.yml").Want(1, "error[missing-audit]")
 }
 
-func TestTheAgentsOneCommandIsTheOneInItsContract(t *testing.T) {
+func TestExceptionsAreShownAndLoosenNothingElse(t *testing.T) {
 	p := initialised(t)
+	p.replace(workflowPath, "contents: read", "contents: read\n      id-token: write")
+	p.audit("workflow", workflowPath).Want(1, "error[permissions]")
+	p.replace(policyPath, "# self-improvement", "workflow-exceptions:\n"+
+		"  - {file: "+workflowPath+", rule: permissions, reason: keyless model access}\n"+
+		"  - {file: "+workflowPath+", rule: open-shell, reason: none}\n"+
+		"  - {file: .github/workflows/gone.yml, rule: unpinned, reason: none}\nself-improvement")
+	binaries.Audit(t, p.Path("docs"), nil, "workflow", "../"+workflowPath).
+		Want(0, "notice[permissions]", "keyless model access", "open-shell for "+workflowPath+" matches nothing", "gone.yml matches nothing")
+
 	p.Commit("Set up the agent")
-	var printed struct {
-		Prompt string   `json:"prompt"`
-		Tools  []string `json:"tools"`
-	}
-	if err := json.Unmarshal([]byte(p.audit("prompt", "--proposals", ".airlock/proposals.jsonl", "--format", "json").Want(0).Stdout), &printed); err != nil {
-		t.Fatal(err)
-	}
-	tools := strings.Join(printed.Tools, ",")
-	p.audit("prompt", "--proposals", ".airlock/proposals.jsonl", "--tools").Want(0, tools)
-	command := strings.TrimSuffix(strings.TrimPrefix(printed.Tools[len(printed.Tools)-1], "Bash("), ")")
-	if !strings.Contains(p.read(workflowPath), `"`+tools+`"`) || !strings.Contains(printed.Prompt, "\n    "+command+"\n") {
-		t.Fatalf("the workflow and the contract disagree on %s", tools)
-	}
-	p.Write(gitrepo.Files{"docs/a.md": "two\n", "src/a.c": "int b;\n"})
-	p.audit(strings.Fields(command)[1:]...).Want(1, "error[not-allowed] src/a.c", "fix:")
-	p.Write(gitrepo.Files{"src/a.c": "int a;\n"})
-	p.audit(strings.Fields(command)[1:]...).Want(0, "accepted")
+	p.replace(workflowPath, `outputs.tools }}"`, `outputs.tools }},Bash"`)
+	p.audit("workflow", workflowPath).Want(0, "notice[open-shell]")
+	p.audit("--title", "Change "+workflowPath).Want(1, "error[workflow]", "the tool Bash is added")
+
+	p.replace(policyPath, "rule: permissions", "rule: permision")
+	p.audit("workflow", workflowPath).Want(1, "error[bad-exception] "+policyPath, `"permision"`)
 }
 
 func TestSelfImprovementThroughAudit(t *testing.T) {
@@ -200,14 +230,14 @@ func TestSelfImprovementThroughAudit(t *testing.T) {
 	p.replace(policyPath, "# self-improvement", "self-improvement")
 	p.Commit("Set up the agent")
 	body := filepath.Join(t.TempDir(), "body.md")
-	if err := os.WriteFile(body, []byte("I ran out of turns, so `"+workflowPath+"` now has more.\n"), 0o644); err != nil {
+	if err := os.WriteFile(body, []byte("I ran out of budget, so `"+workflowPath+"` now has more.\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	p.replace(workflowPath, "--max-turns 40", "--max-turns 60")
-	p.audit("--title", "Take more turns").Want(1, "error[workflow]", workflowPath)
-	p.audit("--title", "Take more turns", "--body-file", body).Want(0, "accepted")
-	p.replace(workflowPath, "Read(./**)", "Bash")
-	p.audit("--title", "Take more turns", "--body-file", body).Want(1, "error[workflow]", "the tool Bash is added", "unresolved")
+	p.replace(workflowPath, "--max-budget-usd 5", "--max-budget-usd 8")
+	p.audit("--title", "Take a larger budget").Want(1, "error[workflow]", workflowPath)
+	p.audit("--title", "Take a larger budget", "--body-file", body).Want(0, "accepted")
+	p.replace(workflowPath, "${{ steps.prepare.outputs.tools }}", "Bash")
+	p.audit("--title", "Take a larger budget", "--body-file", body).Want(1, "error[workflow]", "the tool Bash is added", "unresolved")
 }
 
 func TestTheProjectsOwnWorkflowsPass(t *testing.T) {

@@ -125,12 +125,15 @@ func (c Command) From(wanted func(program string) bool) (Command, bool) {
 		switch next := launcherFor(program); {
 		case lists("install i add", w.Text), lists(current.stop, w.Text):
 			return Command{}, false
-		case lists(current.value, previous), lists(current.skip, w.Text):
+		case lists(current.value, previous):
+		case lists(current.skip, w.Text):
+			needsPlace = current.command == remote
 		case wanted(program):
 			c.Words = c.Words[i:]
 			return c, true
 		case next.command != noCommand:
-			current, needsPlace = next, next.command == remote
+			current = next
+			needsPlace = next.command == remote && next.skip == ""
 			c.Exact = c.Exact && next.command == untouched
 		case i == 0:
 			return Command{}, false

@@ -76,3 +76,9 @@ func unquote(source, masked, ends string) (text string, size int) {
 func canEscape(quote, c byte) bool {
 	return quote == 0 || quote == '"' && strings.IndexByte("\"\\$`\n", c) >= 0
 }
+
+// IsBare reports whether a text needs no quotes in any list of arguments.
+func IsBare(text string) bool {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.,:/=@"
+	return text != "" && strings.Trim(text, plain) == ""
+}

@@ -5,21 +5,21 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
+	"github.com/airlock/airlock/internal/content/actions"
 )
 
 // checkGains refuses more power for a workflow that runs no agent.
-func checkGains(f *findings, old, changed *workflow) {
-	checkPermissionGains(f, old, changed)
-	checkTriggerGains(f, old, changed)
+func (r refusals) checkGains(old, changed *actions.Workflow) {
+	r.checkPermissionGains(old, changed)
+	r.checkTriggerGains(old, changed)
 	had := map[string]int{}
-	for _, p := range old.powers() {
+	for _, p := range powersOf(old) {
 		had[p.what]++
 	}
-	for _, p := range changed.powers() {
+	for _, p := range powersOf(changed) {
 		had[p.what]--
 		if had[p.what] < 0 {
-			f.forbid(p.line, "the workflow gains "+brief(p.what))
+			r.forbid(p.line, "the workflow gains %s", actions.Short(p.what))
 		}
 	}
 }
@@ -30,126 +30,117 @@ type power struct {
 	line int
 }
 
-func (w *workflow) powers() []power {
+func powersOf(w *actions.Workflow) []power {
 	var powers []power
-	seen := map[*node]bool{}
+	seen := map[*actions.Node]bool{}
 	// Each secret is counted for the innermost thing that holds it.
-	var secrets func(n *node, holder string)
-	secrets = func(n *node, holder string) {
+	var addSecrets func(n *actions.Node, holder string)
+	addSecrets = func(n *actions.Node, holder string) {
 		if n == nil || seen[n] {
 			return
 		}
 		seen[n] = true
-		for _, r := range n.ownReferences() {
-			if name := r.secret(); name != "" {
-				powers = append(powers, power{"the secret " + name + " in " + holder, r.line})
+		for _, r := range n.OwnReferences() {
+			if name := r.Secret(); name != "" {
+				powers = append(powers, power{"the secret " + name + " in " + holder, r.Line})
 			}
 		}
-		for _, child := range n.children {
-			secrets(child, holder)
-		}
-	}
-	for _, j := range w.jobs {
-		in := "job " + brief(j.key)
-		for _, s := range j.steps {
-			holder := brief(cmp.Or(s.action.name, "a script")) + " of " + in
-			secrets(s.node, holder)
-			if all := s.get("secrets"); all.text() != "" {
-				powers = append(powers, power{"every secret in " + holder, all.line})
-			}
-			if !s.action.pinned() {
-				powers = append(powers, power{"the unpinned action " + s.get("uses").text(), s.get("uses").line})
-			}
-			for _, a := range s.agents {
-				powers = append(powers, power{"an agent: " + a.name, a.line})
-			}
-		}
-		secrets(j.node, in)
-		if n := cmp.Or(j.get("environment", "name"), j.get("environment")); n != nil {
-			powers = append(powers, power{"the secrets of environment " + n.text() + " in " + in, n.line})
+		for _, child := range n.Children() {
+			addSecrets(child, holder)
 		}
 	}
-	secrets(w.node, "every job")
+	for _, j := range w.Jobs {
+		job := "job " + actions.Short(j.Key)
+		for _, s := range j.Steps {
+			holder := actions.Short(cmp.Or(s.Action.Name, "a script")) + " of " + job
+			addSecrets(s.Node, holder)
+			if all := s.Get("secrets"); all.Text() != "" {
+				powers = append(powers, power{"every secret in " + holder, all.Line})
+			}
+			if uses := s.Get("uses"); !s.Action.Pinned() {
+				powers = append(powers, power{"the unpinned action " + uses.Text(), uses.Line})
+			}
+		}
+		for _, a := range j.Agents {
+			powers = append(powers, power{"an agent: " + a.Name, a.Line})
+		}
+		addSecrets(j.Node, job)
+		if n := cmp.Or(j.Get("environment", "name"), j.Get("environment")); n != nil {
+			powers = append(powers, power{"the secrets of environment " + n.Text() + " in " + job, n.Line})
+		}
+	}
+	addSecrets(w.Node, "every job")
 	return powers
 }
 
-// accessIn returns what permissions allow in one scope. The repository's default
-// may be read-only, so where it applies no more than that is sure.
-func accessIn(permissions *node, scope string) access {
-	switch {
-	case permissions == nil:
-		return readAccess
-	case permissions.kind == yaml.MappingNode:
-		return accessOf(permissions.get(scope))
-	}
-	return accessOf(permissions)
-}
-
-func checkPermissionGains(f *findings, old, changed *workflow) {
-	shared := explicit(old.get("permissions"))
-	before := map[string]*job{}
-	// A job that is new or renamed may read what some job could.
-	readable, anyDefault := map[string]bool{}, false
-	for _, j := range old.jobs {
-		before[j.key] = j
-		anyDefault = anyDefault || j.permissions() == nil
-		for _, grant := range grants(j.get("permissions")) {
-			readable[grant.key] = readable[grant.key] || accessOf(grant) > noAccess
+func (r refusals) checkPermissionGains(old, changed *actions.Workflow) {
+	before := map[string]*actions.Job{}
+	readable, anyHadDefault := map[string]bool{}, false
+	for _, j := range old.Jobs {
+		before[j.Key] = j
+		anyHadDefault = anyHadDefault || j.Permissions() == nil
+		for _, grant := range actions.Grants(j.Get("permissions")) {
+			readable[grant.Key] = readable[grant.Key] || actions.AccessOf(grant) > actions.NoAccess
 		}
 	}
-	check := func(holder string, was, now *node, isNew bool) {
-		for _, grant := range grants(now) {
-			level := accessOf(grant)
-			readsAsOthersDid := isNew && level == readAccess && readable[grant.key]
-			if level > accessIn(was, grant.key) && !readsAsOthersDid {
-				f.forbid(grant.line, holder+" gains the permission "+brief(grant.key+": "+grant.text()))
-			}
+	r.checkGrants("the workflow", old.Permissions(), changed.Permissions(), nil)
+	for _, j := range changed.Jobs {
+		job := "job " + actions.Short(j.Key)
+		// A job that is new or renamed may read what some job could.
+		had, hadDefault, mayRead := old.Permissions(), anyHadDefault, readable
+		was := before[j.Key]
+		if was != nil {
+			had, hadDefault, mayRead = was.Permissions(), was.Permissions() == nil, nil
 		}
-	}
-	check("the workflow", shared, explicit(changed.get("permissions")), false)
-	for _, j := range changed.jobs {
-		was, known := before[j.key]
-		had, hadDefault := shared, anyDefault
-		if known {
-			had, hadDefault = was.permissions(), was.permissions() == nil
-		}
-		if j.permissions() == nil && !hadDefault {
-			f.forbid(j.line, "job "+brief(j.key)+" gains the repository's default permissions, which may write")
+		if j.Permissions() == nil && !hadDefault {
+			r.forbid(j.Line, "%s gains the repository's default permissions, which may write", job)
 		}
 		// What a job inherits is judged once, above.
-		if j.get("permissions") != nil || known && was.get("permissions") != nil {
-			check("job "+brief(j.key), had, j.permissions(), !known)
+		if j.Get("permissions") != nil || was != nil && was.Get("permissions") != nil {
+			r.checkGrants(job, had, j.Permissions(), mayRead)
 		}
 	}
 }
 
-func checkTriggerGains(f *findings, old, changed *workflow) {
-	before := map[string]*node{}
-	for _, event := range old.triggers() {
-		before[event.key] = event
+func (r refusals) checkGrants(holder string, was, now *actions.Node, mayRead map[string]bool) {
+	for _, grant := range actions.Grants(now) {
+		most := actions.AccessIn(was, grant.Key)
+		if mayRead[grant.Key] {
+			most = max(most, actions.ReadAccess)
+		}
+		if actions.AccessOf(grant) > most {
+			r.forbid(grant.Line, "%s gains the permission %s", holder, actions.Short(grant.Key+": "+grant.Text()))
+		}
 	}
-	for _, event := range changed.triggers() {
-		if was := before[event.key]; was == nil {
-			f.forbid(event.line, "the workflow gains the trigger "+brief(event.key))
+}
+
+func (r refusals) checkTriggerGains(old, changed *actions.Workflow) {
+	before := map[string]*actions.Node{}
+	for _, event := range old.Triggers() {
+		before[event.Key] = event
+	}
+	for _, event := range changed.Triggers() {
+		if was := before[event.Key]; was == nil {
+			r.forbid(event.Line, "the workflow gains the trigger %s", actions.Short(event.Key))
 		} else if wider := widerFilter(was, event); wider != "" {
-			f.forbid(event.line, "the trigger "+brief(event.key)+" may fire more often, since its "+wider+" changed")
+			r.forbid(event.Line, "the trigger %s may fire more often, since its %s changed", actions.Short(event.Key), wider)
 		}
 	}
 }
 
 // widerFilter names a filter that lets more events through than it did, or is "".
-func widerFilter(was, now *node) string {
-	if strings.EqualFold(now.key, "schedule") {
+func widerFilter(was, now *actions.Node) string {
+	if strings.EqualFold(now.Key, "schedule") {
 		if !narrows(entries(was), entries(now)) {
 			return "times"
 		}
 		return ""
 	}
 	refs := []string{"branches", "tags", "branches-ignore", "tags-ignore"}
-	filtersRefs := slices.ContainsFunc(refs, func(name string) bool { return was.get(name) != nil })
-	for _, filter := range slices.Concat(was.all(), now.all()) {
-		name := strings.ToLower(filter.key)
-		before, after := was.get(name), now.get(name)
+	filtersRefs := slices.ContainsFunc(refs, func(name string) bool { return was.Get(name) != nil })
+	for _, filter := range slices.Concat(was.Children(), now.Children()) {
+		name := strings.ToLower(filter.Key)
+		before, after := was.Get(name), now.Get(name)
 		wide, narrow := entries(before), entries(after)
 		if strings.HasSuffix(name, "-ignore") {
 			wide, narrow = narrow, wide
@@ -159,23 +150,23 @@ func widerFilter(was, now *node) string {
 		case before == nil && (strings.HasPrefix(name, "paths") || slices.Contains(refs, name) && !filtersRefs):
 			// A filter where there was none. A push that names branches only is not started by tags.
 		case before == nil, after == nil, len(entries(after)) == 0 && len(entries(before)) > 0, !narrows(wide, narrow):
-			return brief(name)
+			return actions.Short(name)
 		}
 	}
 	return ""
 }
 
 // entries returns a filter's items, each as one text.
-func entries(filter *node) []string {
-	items := filter.all()
-	if filter.text() != "" {
-		items = []*node{filter}
+func entries(filter *actions.Node) []string {
+	items := filter.Children()
+	if filter.Text() != "" {
+		items = []*actions.Node{filter}
 	}
 	texts := make([]string, len(items))
 	for i, item := range items {
-		parts := []string{item.value}
-		for _, member := range item.children {
-			parts = append(parts, member.key, member.value)
+		parts := []string{item.Value}
+		for _, member := range item.Children() {
+			parts = append(parts, member.Key, member.Value)
 		}
 		texts[i] = strings.Join(parts, "\n")
 	}

@@ -5,99 +5,90 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
+	"github.com/airlock/airlock/internal/content/actions"
+	"github.com/airlock/airlock/internal/content/document"
 	"github.com/airlock/airlock/internal/policy"
-	"github.com/airlock/airlock/internal/report"
 )
 
 // A comparison holds a self-improvement to the kinds of edit that are allowed.
-// It first judges the values that may change, and then requires all the rest to be the same.
+// It first checks the values that may change, and then requires all the rest to be the same.
 type comparison struct {
-	*findings
-	judged     map[*node]bool  // in either version
-	validators map[string]bool // their commands
+	refusals
+	policy     *policy.Policy
+	validators map[string]bool        // their commands
+	checked    map[*actions.Node]bool // in either version
 }
 
-func compare(f *findings, old, changed *workflow, p *policy.Policy) {
-	c := comparison{findings: f, judged: map[*node]bool{}, validators: validatorCommands(p)}
-	for _, event := range []string{"workflow_dispatch", "workflow_call"} {
-		for _, input := range old.get("on", event, "inputs").all() {
-			c.inputDefault(input, changed.get("on", event, "inputs", input.key))
+func (r refusals) checkImprovement(old, changed *actions.Workflow, p *policy.Policy) {
+	c := comparison{r, p, ValidatorCommands(p), map[*actions.Node]bool{}}
+	for _, event := range actions.InputEvents {
+		for _, input := range old.Get("on", event, "inputs").Children() {
+			c.inputDefault(input, changed.Get("on", event, "inputs", input.Key))
 		}
 	}
-	jobs := map[string]*job{}
-	for _, j := range changed.jobs {
-		jobs[j.key] = j
+	jobs := map[string]*actions.Job{}
+	for _, j := range changed.Jobs {
+		jobs[j.Key] = j
 	}
-	for _, was := range old.jobs {
-		if now := jobs[was.key]; now != nil && len(now.steps) == len(was.steps) {
-			c.timeout(was.node, now.node)
-			for i, s := range was.steps {
-				c.timeout(s.node, now.steps[i].node)
-				c.agents(s, now.steps[i])
+	for _, was := range old.Jobs {
+		if now := jobs[was.Key]; now != nil && len(now.Steps) == len(was.Steps) {
+			c.timeout(was.Node, now.Node)
+			for i, s := range was.Steps {
+				c.timeout(s.Node, now.Steps[i].Node)
+				c.agents(s, now.Steps[i])
 			}
 		}
 	}
-	c.same(old.node, changed.node, "")
-	if len(f.list) == 0 {
-		c.noNewFindings(old, changed)
-	}
+	c.requireSame(old.Node, changed.Node, "")
 }
 
-// noNewFindings catches an edit of an allowed kind that still breaks a lint rule.
-func (c comparison) noNewFindings(old, changed *workflow) {
-	had := map[string]bool{}
-	for _, finding := range old.lint(c.file) {
-		had[finding.Message] = true
-	}
-	for _, finding := range changed.lint(c.file) {
-		if finding.Severity == report.Error && !had[finding.Message] {
-			c.forbid(finding.Line, finding.Message)
-		}
-	}
-}
-
-// judge marks values that a rule of their own covers, so that same passes over them.
-func (c comparison) judge(nodes ...*node) {
+// markChecked makes requireSame pass over values that a check of their own covers.
+func (c comparison) markChecked(nodes ...*actions.Node) {
 	for _, n := range nodes {
-		c.judged[n] = true
+		c.checked[n] = true
 	}
 }
 
-func sameScalar(was, now *node) bool {
-	return was.kind == now.kind && was.tag == now.tag && (was.value == now.value || was.tag == "!!null")
+// forbidEdit refuses an edit that is of no allowed kind.
+func (c comparison) forbidEdit(line int, what, happened string) {
+	c.forbid(line, "%s %s, which is not a self-improvement", what, happened)
 }
 
-func (c comparison) inputDefault(wasInput, nowInput *node) {
-	was, now := wasInput.get("default"), nowInput.get("default")
-	if was == nil || now == nil || now.kind != yaml.ScalarNode || sameScalar(was, now) {
+// sameValue compares two nodes but not their children.
+func sameValue(was, now *actions.Node) bool {
+	return was.Kind == now.Kind && (was.Value == now.Value || was.Kind == document.Null)
+}
+
+func (c comparison) inputDefault(wasInput, nowInput *actions.Node) {
+	was, now := wasInput.Get("default"), nowInput.Get("default")
+	if was == nil || !now.IsScalar() || sameValue(was, now) {
 		return
 	}
-	what := "the default of input " + brief(wasInput.key)
+	what := "the default of input " + actions.Short(wasInput.Key)
 	switch {
-	case wasInput.get("type").is("choice"):
-		c.judge(was, now)
-		if !slices.ContainsFunc(wasInput.get("options").all(), func(option *node) bool { return option.value == now.value }) {
-			c.forbid(now.line, what+" is not one of its choices")
+	case was.Is("false"): // a switch that is off, which may be the one for debug output
+	case wasInput.Get("type").Is("choice"):
+		c.markChecked(was, now)
+		if !slices.ContainsFunc(wasInput.Get("options").Children(), func(option *actions.Node) bool { return option.Value == now.Value }) {
+			c.forbid(now.Line, "%s is not one of its choices", what)
 		}
-	case number(was.value) >= 0:
-		c.judge(was, now)
-		c.number(what, was.value, now.value, now.line)
+	case actions.Number(was.Value) >= 0:
+		c.markChecked(was, now)
+		c.number(what, was.Value, now.Value, now.Line)
 	}
 }
 
 // longestJob is the forge's own timeout, in minutes, where a workflow sets none.
 const longestJob = 360
 
-func (c comparison) timeout(wasHolder, nowHolder *node) {
-	switch was, now := wasHolder.get("timeout-minutes"), nowHolder.get("timeout-minutes"); {
+func (c comparison) timeout(wasHolder, nowHolder *actions.Node) {
+	switch was, now := wasHolder.Get("timeout-minutes"), nowHolder.Get("timeout-minutes"); {
 	case now == nil:
-	case was == nil && number(now.value) >= 1 && number(now.value) <= longestJob:
-		c.judge(now)
-	case was != nil && !sameScalar(was, now):
-		c.judge(was, now)
-		c.number("timeout-minutes", was.value, now.value, now.line)
+	case was == nil && actions.Number(now.Value) >= 1 && actions.Number(now.Value) <= longestJob:
+		c.markChecked(now)
+	case was != nil && !sameValue(was, now):
+		c.markChecked(was, now)
+		c.number("timeout-minutes", was.Value, now.Value, now.Line)
 	}
 }
 
@@ -105,46 +96,47 @@ func (c comparison) timeout(wasHolder, nowHolder *node) {
 // means no limit, and so is a fraction of a whole number, which they round to zero.
 func (c comparison) number(what, was, now string, line int) {
 	isWhole := !strings.Contains(what, "usd") && !strings.Contains(was, ".")
-	switch from, to := number(was), number(now); {
+	switch from, to := actions.Number(was), actions.Number(now); {
 	case from < 0, to <= 0, to < 1 && isWhole:
-		c.forbid(line, what+" may only change from one plain number to another above zero")
+		c.forbid(line, "%s may only change from one plain number to another above zero", what)
 	case to > 2*from:
-		c.forbid(line, fmt.Sprintf("%s goes from %s to %s, and may at most double", what, brief(was), brief(now)))
+		c.forbid(line, "%s goes from %s to %s, and may at most double", what, actions.Short(was), actions.Short(now))
 	}
 }
 
-// same refuses every difference that has not been judged. Place is a path like jobs.build.steps[2].
-func (c comparison) same(was, now *node, place string) {
+// requireSame refuses every difference that has not been checked. Place is a path like jobs.build.steps[2].
+func (c comparison) requireSame(was, now *actions.Node, place string) {
+	before, after := was.Children(), now.Children()
 	switch {
-	case !sameScalar(was, now):
-		c.forbid(now.line, place+" is changed, which is not a self-improvement")
-	case was.kind == yaml.SequenceNode && len(was.children) != len(now.children):
-		c.forbid(now.line, fmt.Sprintf("%s goes from %d to %d entries, which is not a self-improvement", place, len(was.children), len(now.children)))
-	case was.kind == yaml.SequenceNode:
-		for i, item := range was.children {
-			c.same(item, now.children[i], fmt.Sprintf("%s[%d]", place, i))
-		}
+	case !sameValue(was, now):
+		c.forbidEdit(now.Line, place, "is changed")
+	case was.IsMapping():
+		c.requireSameKeys(was, now, place)
+	case len(before) != len(after):
+		c.forbidEdit(now.Line, place, fmt.Sprintf("goes from %d to %d entries", len(before), len(after)))
 	default:
-		c.sameKeys(was, now, place)
+		for i, item := range before {
+			c.requireSame(item, after[i], fmt.Sprintf("%s[%d]", place, i))
+		}
 	}
 }
 
-func (c comparison) sameKeys(was, now *node, place string) {
-	below := func(n *node) string { return strings.TrimPrefix(place+"."+brief(n.key), ".") }
-	for _, child := range was.children {
-		switch kept := now.get(child.key); {
-		case kept != nil && kept.key != child.key:
-			c.forbid(kept.line, below(child)+" is respelled, which is not a self-improvement")
-		case c.judged[child]:
+func (c comparison) requireSameKeys(was, now *actions.Node, place string) {
+	below := func(n *actions.Node) string { return strings.TrimPrefix(place+"."+actions.Short(n.Key), ".") }
+	for _, child := range was.Children() {
+		switch kept := now.Get(child.Key); {
+		case kept != nil && kept.Key != child.Key:
+			c.forbidEdit(kept.Line, below(child), "is respelled")
+		case c.checked[child]:
 		case kept == nil:
-			c.forbid(now.line, below(child)+" is removed, which is not a self-improvement")
+			c.forbidEdit(now.Line, below(child), "is removed")
 		default:
-			c.same(child, kept, below(child))
+			c.requireSame(child, kept, below(child))
 		}
 	}
-	for _, child := range now.children {
-		if was.get(child.key) == nil && !c.judged[child] {
-			c.forbid(child.line, below(child)+" is added, which is not a self-improvement")
+	for _, child := range now.Children() {
+		if was.Get(child.Key) == nil && !c.checked[child] {
+			c.forbidEdit(child.Line, below(child), "is added")
 		}
 	}
 }

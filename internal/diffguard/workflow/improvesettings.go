@@ -1,217 +1,176 @@
 package workflow
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v4"
+	"github.com/airlock/airlock/internal/content/actions"
+	"github.com/airlock/airlock/internal/content/shell"
 )
 
-// agents judges the settings of a step's agents, where they can be told from the rest of the step.
-func (c comparison) agents(was, now *step) {
-	if len(was.agents) == 0 || len(was.agents) != len(now.agents) {
-		return
+// agents checks the settings of a step's agents, where they can be told from the rest of the step.
+func (c comparison) agents(was, now *actions.Step) {
+	switch {
+	case len(was.Agents) == 0 || len(was.Agents) != len(now.Agents):
+	case !was.Agents[0].IsAction():
+		c.commands(was, now)
+	case now.Agents[0].IsAction():
+		c.action(was.Agents[0], now.Agents[0])
 	}
-	if was.agents[0].isAction() {
-		if now.agents[0].isAction() && sameInputs(was, now) {
-			c.judge(slices.Concat(was.agents[0].instructions(), now.agents[0].instructions())...)
-			c.settings(was.agents[0], now.agents[0])
+}
+
+// action needs the inputs to be all text, and each to have one spelling that it keeps.
+func (c comparison) action(was, now *actions.Agent) {
+	var withRole []*actions.Node
+	spelling := map[string]string{}
+	for _, n := range slices.Concat(was.Step.Get("with").Children(), now.Step.Get("with").Children()) {
+		name := actions.PlainName(n.Key)
+		if known, ok := spelling[name]; ok && known != n.Key || !n.IsScalar() {
+			return
 		}
+		spelling[name] = n.Key
+		if was.Roles[name] != actions.Other {
+			withRole = append(withRole, n)
+		}
+	}
+	c.markChecked(withRole...)
+	c.settings(was, now)
+}
+
+// commands needs all of the script but the agents' arguments to be the same.
+func (c comparison) commands(was, now *actions.Step) {
+	around := scriptAroundArguments(was)
+	if around == nil || !slices.Equal(around, scriptAroundArguments(now)) {
 		return
 	}
-	frame, ok := was.frame()
-	if changedFrame, stillOK := now.frame(); !ok || !stillOK || !slices.Equal(frame, changedFrame) {
-		return
-	}
-	c.judge(was.get("run"), now.get("run"))
+	c.markChecked(was.Get("run"), now.Get("run"))
 	uses := map[string]int{}
-	for field := range strings.FieldsFuncSeq(was.get("run").value, func(c rune) bool { return !isNameChar(c) }) {
+	for field := range strings.FieldsFuncSeq(was.Get("run").Value, func(c rune) bool { return !actions.IsNameChar(c) }) {
 		name, _, _ := strings.Cut(field, "-") // $PROMPT-1 is a use of PROMPT, and --prompt is not
 		uses[strings.ToLower(name)]++
 	}
-	for i, a := range was.agents {
-		c.settings(a, now.agents[i])
+	for i, a := range was.Agents {
+		c.settings(a, now.Agents[i])
 		c.promptVariables(a, now, uses)
 	}
 }
 
-// instructions returns the inputs that tell an action's agent what it must and may do.
-func (a *agent) instructions() []*node {
-	return slices.DeleteFunc(slices.Clone(a.step.get("with").all()), func(n *node) bool { return a.roles[plainName(n.key)] == other })
-}
-
-// sameInputs reports whether the inputs are all text, and each has one spelling that it keeps.
-func sameInputs(was, now *step) bool {
-	spelling := map[string]string{}
-	for _, n := range slices.Concat(was.get("with").all(), now.get("with").all()) {
-		if known, ok := spelling[plainName(n.key)]; ok && known != n.key || n.kind != yaml.ScalarNode {
-			return false
-		}
-		spelling[plainName(n.key)] = n.key
+// scriptAroundArguments returns the pieces of a script that are not its agents'
+// arguments, or nil if it is not sure which those are.
+func scriptAroundArguments(s *actions.Step) []string {
+	if s.Get("run") == nil || s.Shell() != "bash" && s.Shell() != "sh" {
+		return nil
 	}
-	return true
-}
-
-// frame returns a script without its agents' arguments.
-func (s *step) frame() ([]string, bool) {
-	if s.get("run") == nil || s.shell() != "bash" && s.shell() != "sh" {
-		return nil, false
-	}
-	script, end := s.get("run").value, 0
-	var frame []string
-	for _, a := range s.agents {
-		if !a.call.exact || a.call.words[0].offset < end {
-			return nil, false
+	script, end := s.Get("run").Value, 0
+	var pieces []string
+	for _, a := range s.Agents {
+		if !a.Command.Exact || a.Command.Words[0].Offset < end {
+			return nil
 		}
-		for i, w := range a.call.words {
-			// Between arguments there can be redirections, which are part of the frame.
-			if between := script[end:w.offset]; i == 0 {
-				frame = append(frame, between, w.raw)
+		for i, w := range a.Command.Words {
+			// Between arguments there can be redirections.
+			if between := script[end:w.Offset]; i == 0 {
+				pieces = append(pieces, between, w.Raw)
 			} else if strings.Trim(between, " \t\\\n") != "" {
-				frame = append(frame, between)
+				pieces = append(pieces, between)
 			}
-			end = w.offset + len(w.raw)
+			end = w.Offset + len(w.Raw)
 		}
 	}
-	return append(frame, script[end:]), true
+	return append(pieces, script[end:])
 }
 
-// promptVariables judges the step's variables that serve as a command's prompt and as nothing else.
-func (c comparison) promptVariables(a *agent, now *step, uses map[string]int) {
-	for _, s := range a.with(prompt) {
-		for _, value := range s.values {
-			name := variableIn(value.text)
-			before, after := a.step.get("env", name), now.get("env", name)
-			changed := before != nil && after != nil && after.kind == yaml.ScalarNode && before.value != after.value
-			onlyPrompt := strings.HasPrefix(value.raw, `"$`) && !hasExpression(value.raw) && uses[strings.ToLower(name)] == 1
+// promptVariables checks the step's variables that serve as a command's prompt and as nothing else.
+func (c comparison) promptVariables(a *actions.Agent, now *actions.Step, uses map[string]int) {
+	for _, s := range a.With(actions.Prompt) {
+		for _, value := range s.Values {
+			name := actions.VariableIn(value.Text)
+			before, after := a.Step.Get("env", name), now.Get("env", name)
+			changed := before != nil && after.IsScalar() && before.Value != after.Value
+			onlyPrompt := strings.HasPrefix(value.Raw, `"$`) && !actions.HasExpression(value.Raw) && uses[strings.ToLower(name)] == 1
 			if changed && onlyPrompt {
-				c.judge(before, after)
-				c.wording("the prompt", word{raw: before.value, text: before.value}, word{raw: after.value, text: after.value}, true, after.line)
+				c.markChecked(before, after)
+				c.wording("the prompt", before.Value, shell.Word{Raw: after.Value, Text: after.Value}, true, after.Line)
 			}
 		}
 	}
 }
 
-func (c comparison) settings(was, now *agent) {
+func (c comparison) settings(was, now *actions.Agent) {
 	c.toolLists(was, now)
-	before, after := was.pairedSettings(nil), now.pairedSettings(was)
+	before := pairedSettings(was)
+	after := slices.DeleteFunc(pairedSettings(now), newCapsOver(was))
 	i := 0
-	for ; i < min(len(before), len(after)) && before[i].pairsWith(after[i]); i++ {
-		c.setting(before[i], after[i], !was.isAction())
+	for ; i < min(len(before), len(after)) && isPair(before[i], after[i]); i++ {
+		c.setting(before[i], after[i], !was.IsAction())
 	}
 	switch {
 	case len(after) < len(before):
-		c.forbid(now.line, before[i].title()+" is removed, which is not a self-improvement")
+		c.forbidEdit(now.Line, title(before[i]), "is removed")
 	case i < len(after):
-		c.forbid(after[i].line(), after[i].title()+" is added or moved, which is not a self-improvement")
+		c.forbidEdit(after[i].Line(), title(after[i]), "is added or moved")
 	}
 }
 
-func (s setting) pairsWith(partner setting) bool {
-	return s.name == partner.name && s.flag == partner.flag && s.role == partner.role
+func isPair(a, b actions.Setting) bool {
+	return a.Name == b.Name && a.Flag == b.Flag && a.Role == b.Role
 }
 
-func (s setting) title() string {
-	if s.name == "" {
-		return "the argument " + brief(s.values[0].raw)
+func title(s actions.Setting) string {
+	if s.Name == "" {
+		return "the argument " + actions.Short(s.Values[0].Raw)
 	}
-	return brief(s.name)
+	return actions.Short(s.Name)
 }
 
-// pairedSettings returns those that must have a partner in the other version:
-// all but lists of tools that may come and go, and a cap where base had none.
-func (a *agent) pairedSettings(base *agent) []setting {
-	capped := map[string]bool{}
-	if base != nil {
-		for _, s := range base.with(budget) {
-			capped[plainName(strings.TrimPrefix(s.name, "--"))] = true
+// pairedSettings returns those that must have a partner in the other version. A list
+// of tools may come and go, but not in JSON, where its absence can mean every tool.
+func pairedSettings(a *actions.Agent) []actions.Setting {
+	return slices.DeleteFunc(slices.Clone(a.Settings), func(s actions.Setting) bool {
+		isInJSON := strings.HasPrefix(s.Name, "/")
+		switch s.Role {
+		case actions.Allowed, actions.Denied, actions.Fetchable:
+			return !isInJSON
+		case actions.Other:
+			return !isInJSON && !s.IsArgument // an input, which requireSame compares
 		}
-	}
-	return slices.DeleteFunc(slices.Clone(a.settings), func(s setting) bool {
-		isNewCap := base != nil && s.role == budget && strings.HasPrefix(s.name, "--") && !capped[plainName(s.name[2:])] &&
-			len(s.values) == 1 && number(s.values[0].raw) >= 1
-		isInput := !s.quoted && !strings.HasPrefix(s.name, "/") && s.name != ""
-		return isNewCap || s.isToolList() && (s.quoted || isInput) || isInput && s.role == other
-	})
-}
-
-func (s setting) isToolList() bool {
-	return s.role == allowed || s.role == denied || s.role == fetchable
-}
-
-func (c comparison) setting(was, now setting, isCommand bool) {
-	// toolLists judges the lists.
-	if was.isToolList() || was.role == offered || slices.EqualFunc(was.values, now.values, func(a, b word) bool { return a.raw == b.raw }) {
-		return
-	}
-	what, line := was.title(), now.line()
-	if len(was.values) != 1 || len(now.values) != 1 || !slices.Contains([]role{prompt, schema, budget}, was.role) {
-		c.forbid(line, what+" is changed, which is not a self-improvement")
-		return
-	}
-	before, after := was.values[0], now.values[0]
-	switch {
-	case was.role == budget:
-		c.number(what, strings.Trim(before.raw, `"'`), strings.Trim(after.raw, `"'`), line)
-	case now.quoted && !isInert(after, before):
-		c.forbid(line, what+" is not one quoted piece of text, so it may be more than wording")
-	case was.role == schema && (!strings.HasPrefix(after.text, "{") || !jsontext.Value(mask(after.text)).IsValid()):
-		c.forbid(line, what+" is not a JSON object")
-	default:
-		c.wording(what, before, after, isCommand && was.role == prompt, line)
-	}
-}
-
-// wording allows any text that brings in no more values than it did.
-func (c comparison) wording(what string, was, now word, isOperand bool, line int) {
-	had := map[string]int{}
-	for _, expression := range expressions(was.raw) {
-		had[expression]++
-	}
-	for _, expression := range expressions(now.raw) {
-		had[expression]--
-		if had[expression] < 0 {
-			c.forbid(line, what+" gains the expression "+brief(expression))
-		}
-	}
-	// With no prompt, claude-code-action takes its orders from comments.
-	text := strings.TrimSpace(mask(now.text))
-	likeFlag := strings.HasPrefix(text, "-") && (isOperand || !strings.HasPrefix(text, "- "))
-	likeSubcommand := isOperand && !strings.ContainsAny(text, " \n")
-	if text == "" || likeFlag || likeSubcommand {
-		c.forbid(line, what+" is empty, or could be read as a flag or a subcommand")
-	}
-}
-
-var (
-	quotedText = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:'(?:[^']*[^'\\])?'|"(?:[^"$\\` + "`" + `]|\\["\\$n` + "`" + `]|\$\w+|\$\{\w+\})*")$`)
-	})
-	variables = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\.|\$\w+|\$\{\w+\}`) })
-)
-
-// isInert reports whether every argument parser reads a changed word as one
-// piece of text, with no variable that it did not have.
-func isInert(now, was word) bool {
-	raw := mask(now.raw)
-	// claude-code-action drops a line that starts with #, closing quote and all.
-	lastLine := raw[strings.LastIndexByte(raw, '\n')+1:]
-	switch {
-	case !isBare(raw) && !quotedText().MatchString(raw), strings.HasPrefix(strings.TrimSpace(lastLine), "#"):
 		return false
-	case hasExpression(now.raw) && (isBare(raw) || was.raw == "" || now.raw[0] != was.raw[0]):
-		return false // an expression's value may be safe only in the quotes that it had
-	case raw[0] != '"':
-		return true
-	}
+	})
+}
+
+// newCapsOver returns a test for a flag that sets a cap which base lacked.
+func newCapsOver(base *actions.Agent) func(actions.Setting) bool {
 	had := map[string]bool{}
-	if strings.HasPrefix(was.raw, `"`) {
-		for _, name := range variables().FindAllString(mask(was.raw), -1) {
-			had[name] = true
-		}
+	for _, s := range base.With(actions.Cap) {
+		had[actions.PlainName(strings.TrimPrefix(s.Name, "--"))] = true
 	}
-	return !slices.ContainsFunc(variables().FindAllString(raw, -1), func(name string) bool { return name[0] == '$' && !had[name] })
+	return func(s actions.Setting) bool {
+		name, isFlag := strings.CutPrefix(s.Name, "--")
+		return s.Role == actions.Cap && isFlag && !had[actions.PlainName(name)] && len(s.Values) == 1 && actions.Number(s.Values[0].Raw) >= 1
+	}
+}
+
+func (c comparison) setting(was, now actions.Setting, isCommand bool) {
+	unchanged := slices.EqualFunc(was.Values, now.Values, func(a, b shell.Word) bool { return a.Raw == b.Raw })
+	if unchanged || slices.Contains(actions.ToolLists, was.Role) {
+		return
+	}
+	what, line := title(was), now.Line()
+	mayChange := was.Role == actions.Prompt || was.Role == actions.Schema || was.Role == actions.Cap
+	if !mayChange || len(was.Values) != 1 || len(now.Values) != 1 {
+		c.forbidEdit(line, what, "is changed")
+		return
+	}
+	before, after := was.Values[0], now.Values[0]
+	switch {
+	case was.Role == actions.Cap:
+		c.number(what, strings.Trim(before.Raw, `"'`), strings.Trim(after.Raw, `"'`), line)
+	case now.IsArgument && !isPlainText(after, before):
+		c.forbid(line, "%s is not one quoted piece of text, so it may be more than wording", what)
+	case was.Role == actions.Schema:
+		c.schema(what, after.Text, line)
+		c.wording(what, before.Raw, after, false, line)
+	default:
+		c.wording(what, before.Raw, after, isCommand, line)
+	}
 }

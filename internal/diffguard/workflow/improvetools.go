@@ -1,101 +1,125 @@
 package workflow
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/airlock/airlock/internal/content/actions"
+	"github.com/airlock/airlock/internal/content/shell"
+	"github.com/airlock/airlock/internal/policy"
 )
 
 var (
-	toolName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][\w*-]*(?:\([^()$,]*\))?$`) })
+	toolName = lazily(`^[A-Za-z][\w*-]*(?:\([^()$,]*\))?$`)
+	hostName = lazily(`^(?:[a-z0-9](?:[a-z0-9-]*[a-z0-9])?\.)+[a-z][a-z0-9-]*[a-z0-9]$`)
 	// date may only choose its format: its other flags read files or set the clock.
-	harmlessCommand = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:uuidgen|pwd|true|date(?: -u)?(?: -I[a-z]*| \+[%\w:./-]+)?)$`)
-	})
-	hostName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[a-z0-9](?:[a-z0-9-]*[a-z0-9])?\.)+[a-z][a-z0-9-]*[a-z0-9]$`)
-	})
+	harmlessCommand = lazily(`^(?:uuidgen|pwd|true|date(?: -u)?(?: -I[a-z]*| \+[%\w:./-]+)?)$`)
 )
 
-// A listed tool is one in a named list.
-type listed struct{ list, flag, tool string }
-
-func (a *agent) lists() []setting {
-	return slices.DeleteFunc(slices.Clone(a.settings), func(s setting) bool { return !s.isToolList() && s.role != offered })
-}
-
-func (a *agent) listedTools() map[listed]bool {
-	tools := map[listed]bool{}
-	for _, s := range a.lists() {
-		for _, t := range a.toolsIn(s) {
-			tools[listed{s.name, s.flag, t.text}] = true
+// ValidatorCommands returns the shell commands with which an agent can run the
+// policy's validators on its work tree. One that reads the base or the result has none.
+func ValidatorCommands(p *policy.Policy) map[string]bool {
+	commands := map[string]bool{}
+	for _, v := range p.Validators {
+		if command, ok := actions.ExactCommand(v.Run.InWorkTree()...); ok {
+			commands[command] = true
 		}
 	}
-	return tools
+	return commands
+}
+
+// A listEntry is a tool in a named list.
+type listEntry struct{ list, flag, tool string }
+
+func listEntries(a *actions.Agent) map[listEntry]bool {
+	entries := map[listEntry]bool{}
+	for _, s := range a.With(actions.ToolLists...) {
+		for _, t := range a.ToolsIn(s) {
+			entries[listEntry{s.Name, s.Flag, t.Text}] = true
+		}
+	}
+	return entries
 }
 
 // toolLists lets an agent give tools up, and gain only an exact host or a harmless command.
-func (c comparison) toolLists(was, now *agent) {
-	c.listsAreInert(was, now)
-	had, has := was.listedTools(), now.listedTools()
-	for _, s := range now.lists() {
-		for _, t := range now.toolsIn(s) {
-			if !had[listed{s.name, s.flag, t.text}] && !c.mayGain(now, s.role, t) {
-				c.forbid(t.line, "the tool "+brief(t.text)+" is added, and is not an exact public host, a validator or a harmless command")
+func (c comparison) toolLists(was, now *actions.Agent) {
+	c.requirePlainLists(was, now)
+	had, has := listEntries(was), listEntries(now)
+	for _, s := range now.With(actions.ToolLists...) {
+		for _, t := range now.ToolsIn(s) {
+			switch {
+			case had[listEntry{s.Name, s.Flag, t.Text}]:
+			case !c.mayGain(now, s.Role, t):
+				c.forbid(t.Line, "the tool %s is added, and is not an exact public host, a validator or a harmless command", actions.Short(t.Text))
+			case s.Role != actions.Denied && t.Kind == actions.FetchTool && !linksAdmit(c.policy.Links, t.Host()):
+				c.forbid(t.Line, "the host %s is added, but links in %s lacks it, and only a person can add it there", actions.Short(t.Host()), c.policy.Path)
 			}
 		}
 	}
-	for _, s := range was.with(denied) {
-		for _, t := range was.toolsIn(s) {
-			if !has[listed{s.name, s.flag, t.text}] {
-				c.forbid(now.line, "the tool "+brief(t.text)+" is no longer denied")
+	for _, s := range was.With(actions.Denied) {
+		for _, t := range was.ToolsIn(s) {
+			if !has[listEntry{s.Name, s.Flag, t.Text}] {
+				c.forbid(now.Line, "the tool %s is no longer denied", actions.Short(t.Text))
 			}
 		}
 	}
-	if len(now.with(denied)) > max(len(was.with(denied)), 1) {
-		c.forbid(now.line, "a second list of denied tools is added, and in some versions it replaces the first")
+	if len(now.With(actions.Denied)) > max(len(was.With(actions.Denied)), 1) {
+		c.forbid(now.Line, "a second list of denied tools is added, and in some versions it replaces the first")
 	}
 }
 
-// listsAreInert requires that each changed list is read as a list, and as nothing more.
-func (c comparison) listsAreInert(was, now *agent) {
+// linksAdmit reports whether a policy that lists its sources has a host among them. One that lists none admits any.
+func linksAdmit(links []policy.Host, host string) bool {
+	return len(links) == 0 || slices.ContainsFunc(links, func(link policy.Host) bool {
+		name, _, _ := strings.Cut(string(link), ":")
+		return name == host || strings.HasPrefix(name, "*.") && strings.HasSuffix(host, name[1:])
+	})
+}
+
+// requirePlainLists requires that each changed list is read as a list, and as nothing more.
+func (c comparison) requirePlainLists(was, now *actions.Agent) {
 	written := map[string]bool{}
-	var model word // of how a value with an expression was quoted
-	for _, s := range was.lists() {
-		for _, value := range s.values {
-			written[value.raw] = true
-			if hasExpression(value.raw) {
-				model = value
+	var withExpression shell.Word // shows how such a value was quoted
+	for _, s := range was.With(actions.ToolLists...) {
+		for _, value := range s.Values {
+			written[value.Raw] = true
+			if actions.HasExpression(value.Raw) {
+				withExpression = value
 			}
 		}
 	}
-	for _, s := range now.lists() {
+	for _, s := range now.With(actions.ToolLists...) {
 		// An empty list of what is on offer can mean everything.
-		if s.quoted && len(s.values) == 0 || s.role == offered && len(now.toolsIn(s)) == 0 && !written[s.values[0].raw] {
-			c.forbid(s.line(), s.title()+" is left with no value")
+		if s.IsArgument && len(s.Values) == 0 || s.Role == actions.Offered && len(now.ToolsIn(s)) == 0 && !written[s.Values[0].Raw] {
+			c.forbid(s.Line(), "%s is left with no value", title(s))
 		}
-		for _, value := range s.values {
-			if !written[value.raw] && (s.quoted && !isInert(value, model) || variableIn(strings.Trim(value.raw, "\"' \n")) != "") {
-				c.forbid(s.line(), brief(value.raw)+" is not one quoted piece of text, so it may be more than a list of tools")
+		for _, value := range s.Values {
+			isVariable := actions.VariableIn(strings.Trim(value.Raw, "\"' \n")) != ""
+			mayBreakJSON := strings.HasPrefix(s.Name, "/") && actions.HasExpression(value.Raw)
+			if !written[value.Raw] && (isVariable || mayBreakJSON || s.IsArgument && !isPlainText(value, withExpression)) {
+				c.forbid(s.Line(), "%s is not one quoted piece of text, so it may be more than a list of tools", actions.Short(value.Raw))
 			}
 		}
 	}
 }
 
-func (c comparison) mayGain(a *agent, list role, t tool) bool {
-	host := t.host()
+func (c comparison) mayGain(a *actions.Agent, list actions.Role, t actions.Tool) bool {
+	host := t.Host()
 	switch {
-	case list == denied:
-		return toolName().MatchString(t.text)
-	case list == offered:
+	case list == actions.Denied:
+		return toolName().MatchString(t.Text)
+	case list == actions.Offered:
 		return false
-	case t.kind == shellTool:
-		return a.exactTools && t.text == "Bash("+t.scope+")" && (c.validators[t.scope] || harmlessCommand().MatchString(t.scope))
-	case t.kind != fetchTool || !hostName().MatchString(host):
+	case t.Kind == actions.ShellTool:
+		return a.ExactTools && t.Text == "Bash("+t.Scope+")" && (c.validators[t.Scope] || harmlessCommand().MatchString(t.Scope))
+	case t.Kind != actions.FetchTool || !hostName().MatchString(host):
 		return false
 	}
-	private := slices.Contains([]string{"localhost", "localdomain", "local", "internal", "lan", "arpa"}, host[strings.LastIndexByte(host, '.')+1:])
-	forms := map[string][]string{claudeName: {"WebFetch(domain:" + host + ")"}, copilotName: {host, "https://" + host, "url(" + host + ")"}}
-	return !private && slices.Contains(forms[a.name], t.text)
+	topLevel := host[strings.LastIndexByte(host, '.')+1:]
+	private := slices.Contains([]string{"localhost", "localdomain", "local", "internal", "lan", "arpa"}, topLevel)
+	forms := map[string][]string{
+		actions.Claude:  {"WebFetch(domain:" + host + ")"},
+		actions.Copilot: {host, "https://" + host, "url(" + host + ")"},
+	}
+	return !private && slices.Contains(forms[a.Name], t.Text)
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/airlock/airlock/internal/testrig/sample"
 )
 
 // mutants calls try with each workflow that differs from the document in one node.
@@ -20,7 +22,7 @@ func mutants(n *yaml.Node, place string, try func(name string)) {
 		*n = saved
 	}
 	text := func(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }
-	replace := func(name string, with *yaml.Node) { attempt(name, func() { *n = *with }) }
+	replace := func(name string, other *yaml.Node) { attempt(name, func() { *n = *other }) }
 	replace("null", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Value: "null"})
 	replace("list", &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{text("x")}})
 	replace("mapping", &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{text("x"), text("y")}})
@@ -80,10 +82,10 @@ func TestOnlyTheAllowedMutationsOfEachNodeAreAccepted(t *testing.T) {
 		"on.workflow_dispatch.inputs.region.options[1]: a choice", // which it was already
 	}
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(nightly), &document); err != nil {
+	if err := yaml.Unmarshal([]byte(sample.Nightly), &document); err != nil {
 		t.Fatal(err)
 	}
-	p := parsePolicy(t, policyText)
+	p := sample.Policy(t, sample.PolicyText)
 	var accepted []string
 	tried := 0
 	mutants(document.Content[0], "", func(name string) {
@@ -92,7 +94,7 @@ func TestOnlyTheAllowedMutationsOfEachNodeAreAccepted(t *testing.T) {
 			t.Fatal(name, err)
 		}
 		tried++
-		if findings, _ := CheckChange(p, nightlyPath, []byte(nightly), mutant, named); len(findings) == 0 {
+		if findings := CheckChange(p, sample.Path, []byte(sample.Nightly), mutant, sample.Named, nil); len(findings) == 0 {
 			accepted = append(accepted, name)
 		}
 	})
@@ -110,8 +112,8 @@ func TestOnlyTheAllowedMutationsOfEachByteOfTheArgumentsAreAccepted(t *testing.T
 		return [2]int{strings.Index(arguments, text), strings.Index(arguments, text) + len(text)}
 	}
 	within := func(at int, text string) bool { return span(text)[0] <= at && at <= span(text)[1] }
-	p := parsePolicy(t, policyText)
-	before := withCommand("claude " + arguments)
+	p := sample.Policy(t, sample.PolicyText)
+	before := sample.WithCommand("claude " + arguments)
 	for at := range len(arguments) {
 		for _, inserted := range []string{"", `"`, "'", ";", "`", "$x", `\`, "#", "*", ">", "\n", "x"} {
 			mutant := arguments[:at] + inserted + arguments[at:]
@@ -120,10 +122,10 @@ func TestOnlyTheAllowedMutationsOfEachByteOfTheArgumentsAreAccepted(t *testing.T
 			}
 			wording := within(at, "Do it") && !strings.ContainsAny(inserted, "\"`$\\") && strings.Count(mutant, `"`) == 4 && !strings.Contains(mutant, "Doit")
 			smaller := inserted == "" && arguments[at] == '4'
-			findings, _ := CheckChange(p, nightlyPath, []byte(before), []byte(withCommand("claude "+mutant)), named)
+			findings := CheckChange(p, sample.Path, []byte(before), []byte(sample.WithCommand("claude "+mutant)), sample.Named, nil)
 			// A line break at the edge of a tool only parts it from the next.
 			if spacing := inserted == "\n" && within(at, "Read,Bash(audit)") && strings.ContainsAny(arguments[at-1:at+1], `",`); (len(findings) == 0) != (wording || smaller || spacing) {
-				t.Errorf("%q:%s", mutant, describe(findings))
+				t.Errorf("%q:%s", mutant, sample.Describe(findings))
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/airlock/airlock/internal/content/actions"
 	"github.com/airlock/airlock/internal/policy"
 )
 
@@ -39,7 +40,7 @@ func expressible(glob string) string {
 		glob = strings.TrimRight(glob[:start], "*") + strings.Repeat("*/", folders) + "*" + strings.TrimLeft(glob[end+1:], "*")
 	}
 	return strings.Map(func(c rune) rune {
-		if c < ' ' || strings.ContainsRune(notInTool, c) {
+		if c < ' ' || strings.ContainsRune(actions.NotInTool, c) {
 			return '?'
 		}
 		return c
@@ -75,3 +76,6 @@ func alternatives(glob string) []string {
 	}
 	return globs
 }
+
+// ExactCommand is [actions.ExactCommand].
+func ExactCommand(arguments ...string) (string, bool) { return actions.ExactCommand(arguments...) }

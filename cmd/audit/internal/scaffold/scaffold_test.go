@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/airlock/airlock/cmd/audit/internal/workflowlint"
 	"github.com/airlock/airlock/internal/diffguard/workflow"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
@@ -43,14 +44,19 @@ func TestAnyPathsGiveASetupThatPassesTheLint(t *testing.T) {
 				t.Fatalf("the policy allows %q, not %q", got, path)
 			}
 		}
-		result, err := workflow.Lint(files[1].Path, []byte(files[1].Text), func(path string) (*policy.Policy, error) {
+		find := func(path string) (*policy.Policy, error) {
 			if path != p.Path {
 				return nil, errors.New("the workflow names " + path)
 			}
 			return p, nil
-		})
-		if err != nil || result.Agents != 1 || len(result.Findings) > 0 {
-			t.Fatalf("%v %+v\n%s", err, result, files[1].Text)
+		}
+		edits := "Edit(./" + strings.Join(workflowlint.EditScopes(p), "),Edit(./") + ")"
+		writtenOut := strings.Replace(files[1].Text, `"${{ steps.prepare.outputs.tools }}"`, `"`+edits+`"`, 1)
+		for _, text := range []string{files[1].Text, writtenOut} {
+			result, err := workflowlint.Lint(workflowlint.File{Name: files[1].Path, Data: []byte(text), FindPolicy: find})
+			if err != nil || result.Agents != 1 || len(result.Findings) > 0 {
+				t.Fatalf("%v %+v\n%s", err, result, text)
+			}
 		}
 	})
 }
@@ -70,7 +76,7 @@ func TestThePolicysCommentedExamplesWork(t *testing.T) {
 			t.Fatalf("%v\n%s", err, text)
 		}
 		reworded := strings.Replace(files[1].Text, "Your task:", "Your job:", 1)
-		if findings, improved := workflow.CheckChange(p, files[1].Path, []byte(files[1].Text), []byte(reworded), files[1].Path); !improved {
+		if findings := workflow.CheckChange(p, files[1].Path, []byte(files[1].Text), []byte(reworded), files[1].Path, nil); len(findings) > 0 {
 			t.Errorf("%s cannot reword its prompt: %+v", agent, findings)
 		}
 	}
@@ -113,7 +119,10 @@ func listing(t *testing.T, dir string) (entries []string) {
 }
 
 func TestBadChoicesAreUsageErrors(t *testing.T) {
-	for _, s := range []Setup{{}, {Paths: []string{"../a"}}, {Paths: []string{"!a"}}, {Paths: []string{"\xff"}}, {Paths: []string{"a"}, Name: "../x"}, {Paths: []string{"a"}, Name: "a b"}, {Job: Review, Paths: []string{"a"}}} {
+	for _, s := range []Setup{
+		{}, {Paths: []string{"../a"}}, {Paths: []string{"!a"}}, {Paths: []string{"\xff"}},
+		{Paths: []string{"a"}, Name: "../x"}, {Paths: []string{"a"}, Name: "a b"}, {Job: Review, Paths: []string{"a"}},
+	} {
 		if _, err := s.Files(); !errors.Is(err, report.ErrUsage) {
 			t.Errorf("%+v: %v", s, err)
 		}

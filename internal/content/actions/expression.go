@@ -1,4 +1,4 @@
-package workflow
+package actions
 
 import (
 	"iter"
@@ -8,11 +8,12 @@ import (
 
 const expressionOpen, expressionClose = "${{", "}}"
 
-func hasExpression(text string) bool { return strings.Contains(text, expressionOpen) }
+// HasExpression reports whether a text holds a ${{.
+func HasExpression(text string) bool { return strings.Contains(text, expressionOpen) }
 
-// expressions yields each ${{ }} of a text, with its offset. One that is never
+// Expressions yields each ${{ }} of a text, with its offset. One that is never
 // closed runs to the end.
-func expressions(text string) iter.Seq2[int, string] {
+func Expressions(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for end := 0; ; {
 			skipped := strings.Index(text[end:], expressionOpen)
@@ -31,14 +32,14 @@ func expressions(text string) iter.Seq2[int, string] {
 	}
 }
 
-// mask overwrites each expression with digits, which both a shell and JSON read
+// Mask overwrites each expression with digits, which both a shell and JSON read
 // as one plain value. Offsets stay as they were.
-func mask(text string) string {
-	if !hasExpression(text) {
+func Mask(text string) string {
+	if !HasExpression(text) {
 		return text
 	}
 	masked := []byte(text)
-	for at, expression := range expressions(text) {
+	for at, expression := range Expressions(text) {
 		copy(masked[at:], strings.Repeat("1", len(expression)))
 	}
 	return string(masked)
@@ -46,7 +47,7 @@ func mask(text string) string {
 
 // soleExpression returns the tokens of a text that is one expression and nothing else.
 func soleExpression(text string) []string {
-	for _, expression := range expressions(text) {
+	for _, expression := range Expressions(text) {
 		if expression == text {
 			return tokens(expression)
 		}
@@ -56,7 +57,7 @@ func soleExpression(text string) []string {
 
 // foldLiteral reads ${{ 'text' }} as text, as the runner does before it looks at a key or value.
 func foldLiteral(text string) string {
-	if found := soleExpression(text); len(found) == 1 && isString(found[0]) && !hasExpression(found[0]) {
+	if found := soleExpression(text); len(found) == 1 && isString(found[0]) && !HasExpression(found[0]) {
 		return strings.ReplaceAll(found[0][1:len(found[0])-1], "''", "'")
 	}
 	return text
@@ -66,7 +67,8 @@ func isString(token string) bool {
 	return len(token) > 1 && token[0] == '\'' && token[len(token)-1] == '\''
 }
 
-func isNameChar[C byte | rune](c C) bool {
+// IsNameChar reports whether a character can be in the name of a context or its member.
+func IsNameChar[C byte | rune](c C) bool {
 	return c == '_' || c == '-' || c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
 }
 
@@ -81,8 +83,8 @@ func tokens(expression string) []string {
 			for quoted := true; size < len(rest) && (quoted || rest[size] == '\''); size++ {
 				quoted = quoted != (rest[size] == '\'')
 			}
-		case isNameChar(rest[0]):
-			for size < len(rest) && isNameChar(rest[size]) {
+		case IsNameChar(rest[0]):
+			for size < len(rest) && IsNameChar(rest[size]) {
 				size++
 			}
 		case len(rest) > 1 && slices.Contains([]string{"==", "!=", "<=", ">=", "&&", "||"}, rest[:2]):
@@ -94,38 +96,38 @@ func tokens(expression string) []string {
 	return found
 }
 
-// A reference is a use of a context, such as github.event.issue.title.
-type reference struct {
-	path   []string // in lower case; "*" stands for a filter or a computed index
-	line   int
-	tested bool // only compared or searched, so its text is not in the result
+// A Reference is a use of a context, such as github.event.issue.title.
+type Reference struct {
+	Path   []string // in lower case; "*" stands for a filter or a computed index
+	Line   int
+	Tested bool // only compared or searched, so its text is not in the result
 }
 
-func (r reference) String() string { return strings.Join(r.path, ".") }
+func (r Reference) String() string { return strings.Join(r.Path, ".") }
 
-// part returns one name of the path. Past its end everything is meant, so that is "*".
-func (r reference) part(i int) string {
-	if i < len(r.path) {
-		return r.path[i]
+// Part returns one name of the path. Past its end everything is meant, so that is "*".
+func (r Reference) Part(i int) string {
+	if i < len(r.Path) {
+		return r.Path[i]
 	}
 	return "*"
 }
 
-// references returns those in the node and below it.
-func (n *node) references() []reference {
-	var found []reference
+// References returns those in the node and below it.
+func (n *Node) References() []Reference {
+	var found []Reference
 	for each := range n.tree() {
-		found = append(found, each.ownReferences()...)
+		found = append(found, each.OwnReferences()...)
 	}
 	return found
 }
 
-// ownReferences returns those in the node's key and value.
-func (n *node) ownReferences() []reference {
-	var found []reference
-	for _, text := range []string{n.key, n.value} {
-		for at, expression := range expressions(text) {
-			found = append(found, referencesIn(tokens(expression), n.lineAt(at))...)
+// OwnReferences returns those in the node's key and value.
+func (n *Node) OwnReferences() []Reference {
+	var found []Reference
+	for _, text := range []string{n.Key, n.Value} {
+		for at, expression := range Expressions(text) {
+			found = append(found, referencesIn(tokens(expression), n.LineAt(at))...)
 		}
 	}
 	return found
@@ -137,14 +139,14 @@ var (
 	searches    = []string{"contains", "startswith", "endswith", "hashfiles"}
 )
 
-func referencesIn(tokens []string, line int) []reference {
+func referencesIn(tokens []string, line int) []Reference {
 	token := func(i int) string {
 		if i < 0 || i >= len(tokens) {
 			return ""
 		}
 		return strings.ToLower(tokens[i])
 	}
-	var found []reference
+	var found []Reference
 	searching := []bool{false} // for each open bracket, whether it is within a search
 	for i := range tokens {
 		switch name, before := token(i), token(i-1); {
@@ -157,7 +159,7 @@ func referencesIn(tokens []string, line int) []reference {
 			after := token(end)
 			tested := searching[len(searching)-1] || before == "!" || after == "&&" ||
 				slices.Contains(comparisons, before) || slices.Contains(comparisons, after)
-			found = append(found, reference{path, line, tested})
+			found = append(found, Reference{path, line, tested})
 		}
 	}
 	return found
@@ -185,8 +187,8 @@ func readPath(token func(int) string, i int) (path []string, end int) {
 	}
 }
 
-// soleReference returns the path of a text that is one reference and nothing else.
-func soleReference(text string) string {
+// SoleReference returns the path of a text that is one reference and nothing else.
+func SoleReference(text string) string {
 	found := soleExpression(text)
 	if all := referencesIn(found, 0); len(all) == 1 && !slices.ContainsFunc(found, isOperator) {
 		return all[0].String()
@@ -196,18 +198,34 @@ func soleReference(text string) string {
 
 func isOperator(token string) bool { return strings.ContainsAny(token[:1], "(!=<>&|") }
 
+// What [Reference.Secret] gives for the job's own token, and for secrets as a whole.
 const (
-	runToken    = "GITHUB_TOKEN"
-	everySecret = "*"
+	RunToken    = "GITHUB_TOKEN"
+	EverySecret = "*"
 )
 
-// secret returns the name of the secret that is referred to, or "".
-func (r reference) secret() string {
+// Secret returns the name of the secret that is referred to, or "".
+func (r Reference) Secret() string {
 	switch {
-	case r.path[0] == "secrets" && r.part(1) != "gitea_token":
-		return strings.ToUpper(r.part(1))
-	case r.path[0] == "secrets", r.String() == "github.token":
-		return runToken
+	case r.Path[0] == "secrets" && r.Part(1) != "gitea_token":
+		return strings.ToUpper(r.Part(1))
+	case r.Path[0] == "secrets", r.String() == "github.token":
+		return RunToken
 	}
 	return ""
+}
+
+// VariableIn returns the variable that a text is, as in $NAME or ${{ env.NAME }}, or "".
+func VariableIn(text string) string {
+	if name, ok := strings.CutPrefix(SoleReference(text), "env."); ok {
+		return name
+	}
+	name, ok := strings.CutPrefix(text, "$")
+	if strings.HasPrefix(name, "{") && strings.HasSuffix(name, "}") {
+		name = name[1 : len(name)-1]
+	}
+	if !ok || strings.ContainsFunc(name, func(c rune) bool { return c == '-' || !IsNameChar(c) }) {
+		return ""
+	}
+	return name
 }
