@@ -5,5 +5,3 @@ rules:
       # with no environment set up. Each secret is given to the one step that needs it.
       - publish.yml
       - prices.yml
-      - triage.yml
-      - review.yml
