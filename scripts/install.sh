@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
 # install.sh audit|publish DIR
 #
-# Puts the program in DIR, an absolute path, and prints where it is. It is the
+# Puts the program in DIR and prints where it is. It is the
 # released binary if that was built from the sources in this tree. Otherwise it
 # is built from them.
 source "$(dirname "$0")/lib.sh"
 
 [[ $# == 2 && $1 =~ ^(audit|publish)$ ]] || fail "usage: install.sh audit|publish DIR"
-program=$1
+program=$1 folder=$2
+# A build changes the working folder.
+[[ $folder == /* || $folder == ?:* ]] || folder=$PWD/$folder
 
 case $(uname -s) in
   Linux) os=linux ;;
@@ -22,8 +24,9 @@ case ${RUNNER_ARCH:-$(uname -m)} in
 esac
 
 asset=$(executable "$program-$os-$arch" "$os")
-installed=$2/$(executable "$program" "$os")
+installed=$folder/$(executable "$program" "$os")
 sources=$(source_digest)
+version=$(field release/manifest version)
 url=${AIRLOCK_RELEASE_URL:-$(field release/manifest url)}
 checksum=$(awk -v asset="$asset" '$2 == asset { print $1 }' "$root/release/checksums.txt")
 
@@ -38,24 +41,41 @@ find_go() {
     fail "building $program needs Go 1.21 or later, and this machine has none; pin a released commit of Airlock, or run actions/setup-go first with cache: false"
 }
 
+# download URL leaves the program in $scratch. The cap is for a file that unpacks without end.
+download() {
+  curl -q -fsSL --connect-timeout 10 --max-time 120 --retry 2 -o "$scratch/packed" "$1/$asset.gz" || return
+  gzip -dc <"$scratch/packed" | head -c 100000000 >"$scratch/program" || true # the checksum decides
+}
+
+is_pinned() { [[ $(digest <"$scratch/program") == "$checksum" ]]; }
+
+# A copy of the repository may have no release yet, or another under that version.
+download_own() {
+  local repository=${ACTION_REPOSITORY:-${AIRLOCK_REPOSITORY:-}} own
+  [[ -z ${AIRLOCK_RELEASE_URL:-} && -n $repository && -n ${GITHUB_SERVER_URL:-} ]] || return
+  own=${GITHUB_SERVER_URL%/}/$repository/releases/download/$version
+  [[ $own != "$url" ]] && download "$own" && is_pinned
+}
+
 make_scratch
+reason=
 if [[ $sources != "$(field release/manifest sources)" ]]; then
   reason="no release has these sources"
 elif [[ -z $checksum ]]; then
   reason="the release has no binary for this platform"
 elif [[ $url == off ]]; then
   reason="AIRLOCK_RELEASE_URL is off"
-elif ! curl -q -fsSL --connect-timeout 10 --max-time 120 --retry 2 -o "$scratch/program" "$url/$asset"; then
-  reason="the release could not be downloaded"
+elif download_own; then
+  :
+elif download "$url"; then
+  is_pinned || fail "the downloaded $asset does not have the checksum that this revision pins, so it was not run; report this as SECURITY.md says"
 else
-  reason=
+  reason="the release could not be downloaded"
 fi
 
 if [[ -z $reason ]]; then
-  [[ $(digest <"$scratch/program") == "$checksum" ]] ||
-    fail "the downloaded $asset does not have the checksum that this revision pins, so it was not run; report this as SECURITY.md says"
   chmod +x "$scratch/program"
-  echo "Downloaded $program $(field release/manifest version)." >&2
+  echo "Downloaded $program $version." >&2
 else
   echo "Building $program from source: $reason." >&2
   find_go
@@ -63,6 +83,6 @@ else
   build "$program" "source-${sources:0:12}" "$scratch/program"
 fi
 
-mkdir -p "$2"
+mkdir -p "$folder"
 mv "$scratch/program" "$installed"
 echo "$installed"

@@ -1,9 +1,17 @@
 #!/usr/bin/env bash
 # release.sh VERSION REPOSITORY_URL [OS/ARCH...]
+# release.sh --pinned
 #
 # Builds a release into dist/ and pins it in release/. Anyone who runs it on the
-# same sources gets the same bytes, which is how the release workflow checks the pins.
+# same sources gets the same bytes, which is how the release workflow checks the pins:
+# --pinned takes the version, the address and the platforms from release/.
 source "$(dirname "$0")/lib.sh"
+
+if [[ $* == --pinned ]]; then
+  url=$(field release/manifest url)
+  set -- "$(field release/manifest version)" "${url%/releases/download/*}"
+  while IFS=-. read -r _ os arch _; do set -- "$@" "$os/$arch"; done < <(grep ' audit-' "$root/release/checksums.txt")
+fi
 
 [[ $# -ge 2 && $1 =~ ^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.]+)?$ && $2 =~ ^https?://[^[:space:]]+$ ]] ||
   fail "usage: release.sh v1.2.3 https://HOST/OWNER/REPOSITORY [OS/ARCH...]"
@@ -24,7 +32,9 @@ for platform in "$@"; do
   done
 done
 
+# The checksums are of the programs, since two versions of gzip may pack them differently.
 (cd "$scratch/dist" && sha256 -- * | LC_ALL=C sort -k2) >release/checksums.txt
+gzip -9n "$scratch/dist"/*
 cat >release/manifest <<END
 # scripts/release.sh writes this file. The actions download this release while their sources have this digest.
 version $version

@@ -3,13 +3,17 @@
 package actions
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
 	"github.com/airlock/airlock/internal/testrig/testforge"
@@ -27,6 +31,9 @@ var standIns = map[string]string{
 	"actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c":       "download-artifact",
 	"actions/create-github-app-token@1b10c78c7865c340bc4f6099eb2f838309f1e8c3": "create-github-app-token",
 	"anthropics/claude-code-action@24dcd50c0568f0fc9e9211213a4fd2d9eb15c4e0":   "claude-code-action",
+	"actions/attest-build-provenance@a2bbfa25375fe432b6a289bc6b6cd05ecd0c4c32": "attest-build-provenance",
+	"actions/upload-artifact@ff15f0306b3f739f7b6fd43fb5d26cd321bd4de5":         "upload-artifact",
+	"actions/download-artifact@9bc31d5ccc31df68ecc42ccf4149144866c47d8a":       "download-artifact",
 	"user/composite@v1": "composite",
 }
 
@@ -36,33 +43,45 @@ type user struct {
 	t       *testing.T
 	forge   testforge.Forge
 	airlock string            // the folder that airlockPin stands for
-	runner  *gitrepo.Repo     // artifacts, and the repositories that can be checked out
+	runner  *gitrepo.Repo     // the run's files and artifacts
 	env     map[string]string // the forge's GITHUB_ variables, and any more for the run
 	secrets map[string]string
 	event   map[string]any
 }
 
-func newUser(t *testing.T, airlock string, forge testforge.Forge, files gitrepo.Files) *user {
+func newUser(t *testing.T, forge testforge.Forge, files gitrepo.Files) *user {
 	u := &user{
-		Repo: gitrepo.New(t, t.TempDir(), files), t: t, forge: forge, airlock: airlock,
+		Repo: gitrepo.New(t, t.TempDir(), files), t: t, forge: forge, airlock: shared.get(t).airlock,
 		runner: gitrepo.At(t, t.TempDir()), env: map[string]string{},
 	}
 	for _, entry := range forge.Env() {
 		name, value, _ := strings.Cut(entry, "=")
 		u.env[name] = value
 	}
-	token := u.env["GITHUB_TOKEN"]
+	u.secrets = map[string]string{"GITHUB_TOKEN": forge.ReadOnlyToken(), "WRITE_TOKEN": u.env["GITHUB_TOKEN"], "ANTHROPIC_API_KEY": modelKey}
+	u.env["TEST_WRITE_TOKEN"] = u.env["GITHUB_TOKEN"]
 	delete(u.env, "GITHUB_TOKEN")
-	u.secrets = map[string]string{"GITHUB_TOKEN": token, "WRITE_TOKEN": token, "ANTHROPIC_API_KEY": modelKey}
 	u.event = map[string]any{"repository": map[string]any{"default_branch": "main", "full_name": u.env["GITHUB_REPOSITORY"]}}
 	u.Git("push", "-q", forge.CloneURL(), "main")
-
 	check(t, os.Mkdir(u.runner.Path("artifacts"), 0o755))
-	for name, dir := range map[string]string{u.env["GITHUB_REPOSITORY"]: u.Dir, "fork/airlock": airlock} {
-		check(t, os.MkdirAll(filepath.Dir(u.runner.Path("repositories/"+name)), 0o755))
-		check(t, os.Symlink(dir, u.runner.Path("repositories/"+name)))
-	}
 	return u
+}
+
+// jobTokens stands in for permissions, which act ignores. The run's token only reads,
+// and each bash of a job that asks to write swaps it for one that writes.
+func (u *user) jobTokens(workflow string) string {
+	var d struct{ Jobs map[string]job }
+	check(u.t, yaml.Unmarshal([]byte(workflow), &d))
+	var script string
+	for name, j := range d.Jobs {
+		if slices.Contains(slices.Collect(maps.Values(j.Permissions)), "write") {
+			if j.Uses != "" {
+				name = "publish" // the reusable workflow's only job with its caller's permissions
+			}
+			script += fmt.Sprintf(`if [[ $GITHUB_JOB == %s && ${GITHUB_TOKEN:-} == %s ]]; then GITHUB_TOKEN=$TEST_WRITE_TOKEN; fi`+"\n", name, u.secrets["GITHUB_TOKEN"])
+		}
+	}
+	return script
 }
 
 // act runs a workflow, with agent as the shell script in the model's place.
@@ -70,10 +89,11 @@ func (u *user) act(trigger, workflow, agent string, flags ...string) outcome {
 	u.t.Helper()
 	event, err := json.Marshal(u.event)
 	check(u.t, err)
-	u.runner.Write(gitrepo.Files{"workflow.yml": workflow, "agent.sh": agent, "event.json": string(event)})
+	u.runner.Write(gitrepo.Files{"workflow.yml": workflow, "agent.sh": agent, "event.json": string(event), "tokens.sh": u.jobTokens(workflow)})
 
 	argv := []string{
-		"act", trigger, "-W", u.runner.Path("workflow.yml"), "-e", u.runner.Path("event.json"), "-P", "ubuntu-latest=-self-hosted",
+		"act", trigger, "-W", u.runner.Path("workflow.yml"), "-e", u.runner.Path("event.json"),
+		"-P", "ubuntu-latest=-self-hosted", "-P", "ubuntu-24.04=-self-hosted",
 		"--container-daemon-socket", "-", "--no-cache-server", "--no-skip-checkout", "--action-offline-mode",
 		// An action without a stand-in is looked for on a closed loopback port.
 		"--github-instance", "127.0.0.1:1", "--local-repository", airlockPin + "=" + u.airlock,
@@ -84,7 +104,8 @@ func (u *user) act(trigger, workflow, agent string, flags ...string) outcome {
 		argv = append(argv, "--local-repository", pin+"="+absolute)
 	}
 	env := map[string]string{
-		"TEST_AGENT": u.runner.Path("agent.sh"), "TEST_ARTIFACTS": u.runner.Path("artifacts"), "TEST_REPOSITORIES": u.runner.Path("repositories"),
+		"TEST_AGENT": u.runner.Path("agent.sh"), "TEST_ARTIFACTS": u.runner.Path("artifacts"), "TEST_AIRLOCK": u.airlock,
+		"BASH_ENV": u.runner.Path("tokens.sh"),
 	}
 	maps.Copy(env, u.env)
 	for flag, values := range map[string]map[string]string{"--env": env, "--secret": u.secrets} {
@@ -97,8 +118,8 @@ func (u *user) act(trigger, workflow, agent string, flags ...string) outcome {
 
 // fromFork names the revision that act, unlike GitHub, does not tell a reusable workflow.
 func fromFork(workflow string) string {
-	const digest = "\n      digest: ${{ needs.agent.outputs.digest }}\n"
-	return strings.Replace(workflow, digest, digest+"      airlock-repository: fork/airlock\n      airlock-ref: main\n", 1)
+	digest := regexp.MustCompile(`(?m)^      digest: \$\{\{ needs\..*\n`)
+	return digest.ReplaceAllString(workflow, "${0}      airlock-repository: fork/airlock\n      airlock-ref: main\n")
 }
 
 func (u *user) artifacts(pattern string) []string {
@@ -135,11 +156,4 @@ func (u *user) wantNothingPublished() {
 	if pulls, branches := u.forge.Pulls(), u.forge.Branches(); len(pulls) > 0 || len(branches) != 1 {
 		u.t.Errorf("the forge has pull requests %v and branches %v", pulls, branches)
 	}
-}
-
-// newAirlock returns a committed copy of the project that downloads its binaries, as a released one does.
-func newAirlock(t *testing.T) string {
-	r := newRelease(t, hostPlatform)
-	r.Write(gitrepo.Files{".gitignore": "/dist/\n"})
-	return gitrepo.New(t, r.Dir, nil).Dir
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/testrig"
+	"github.com/airlock/airlock/internal/testrig/golden"
 )
 
 const (
@@ -35,6 +36,7 @@ type step struct {
 }
 
 type job struct {
+	Uses                       string
 	Permissions, Outputs, With map[string]string
 	Steps                      []step
 }
@@ -77,34 +79,42 @@ func (d definition) steps() []step {
 	return steps
 }
 
+// Each table leaves out the rows that an earlier one has, and names them.
 func TestDocsListEveryInputAndOutput(t *testing.T) {
-	docs := readFile(t, testrig.Root(), "docs/actions.md")
-	for heading, s := range map[string]signature{
-		"The audit action":      load(t, auditAction).Action,
-		"The publish action":    load(t, publishAction).Action,
-		"The reusable workflow": load(t, reusableWorkflow).On.Call,
-	} {
-		var want []string
-		for name, p := range s.Inputs {
-			initial := ""
-			if p.Default != "" {
-				initial = "`" + p.Default + "` "
+	var text strings.Builder
+	listed := map[string]bool{}
+	table := func(kind string, parameters map[string]parameter) {
+		var rows, repeated []string
+		for _, name := range slices.Sorted(maps.Keys(parameters)) {
+			meaning := parameters[name].Description
+			if initial := parameters[name].Default; initial != "" {
+				meaning += " Default `" + strings.Trim(initial, "${ }") + "`."
 			}
-			want = append(want, fmt.Sprintf("| `%s` | %s| %s |", name, initial, p.Description))
-		}
-		for _, parameters := range []map[string]parameter{s.Secrets, s.Outputs} {
-			for name, p := range parameters {
-				want = append(want, fmt.Sprintf("| `%s` | %s |", name, p.Description))
+			row := fmt.Sprintf("| `%s` | %s |\n", name, meaning)
+			if listed[kind+row] {
+				repeated = append(repeated, "`"+name+"`")
+			} else {
+				rows = append(rows, row)
 			}
+			listed[kind+row] = true
 		}
-		_, section, _ := strings.Cut(docs, "\n### "+heading+"\n")
-		section, _, _ = strings.Cut(section, "\n#")
-		got := regexp.MustCompile("(?m)^\\| `.*").FindAllString(section, -1)
-		slices.Sort(got)
-		if slices.Sort(want); !slices.Equal(got, want) {
-			t.Errorf("the rows under %q should be:\n%s", heading, strings.Join(want, "\n"))
+		if len(rows) > 0 {
+			fmt.Fprintf(&text, "| %s | Meaning |\n|---|---|\n%s\n", kind, strings.Join(rows, ""))
+		}
+		if len(repeated) > 0 {
+			fmt.Fprintf(&text, "Also, as above: %s.\n\n", strings.Join(repeated, ", "))
 		}
 	}
+	section := func(heading, uses string, s signature) {
+		fmt.Fprintf(&text, "### %s\n\n`%s`\n\n", heading, uses)
+		table("Input", s.Inputs)
+		table("Secret", s.Secrets)
+		table("Output", s.Outputs)
+	}
+	section("The audit action", repository, load(t, auditAction).Action)
+	section("The publish action", repository+"/publish", load(t, publishAction).Action)
+	section("The reusable workflow", repository+"/"+reusableWorkflow, load(t, reusableWorkflow).On.Call)
+	golden.Section(t, filepath.Join(testrig.Root(), "docs/actions.md"), "inputs and outputs", text.String())
 }
 
 func TestExamplePoliciesLoad(t *testing.T) {

@@ -13,7 +13,6 @@ import (
 	"github.com/airlock/airlock/internal/testrig"
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
 	"github.com/airlock/airlock/internal/testrig/standin"
-	"github.com/airlock/airlock/internal/testrig/testforge"
 )
 
 // example returns an example's files, and its workflow's text.
@@ -33,11 +32,12 @@ const pricesResult = `{"title": "medium costs more", "summary": "Checked three p
   "improvements": ["Named the currency in .github/workflows/prices.yml."], "unresolved": ["No price for @huge."]}`
 
 func TestExamples(t *testing.T) {
-	airlock := newAirlock(t)
-	audit := filepath.Join(airlock, "dist", "audit"+hostSuffix)
+	t.Parallel()
+	audit := shared.get(t).audit
 
 	for _, name := range []string{"prices", "triage", "review"} {
 		t.Run(name+" passes audit workflow", func(t *testing.T) {
+			t.Parallel()
 			files, workflow := example(t, name)
 			file, dir := ".github/workflows/"+name+".yml", t.TempDir()
 			files[file] = strings.ReplaceAll(workflow, strings.Repeat("0", 40), strings.Repeat("a", 40))
@@ -47,14 +47,15 @@ func TestExamples(t *testing.T) {
 	}
 
 	t.Run("prices", func(t *testing.T) {
+		t.Parallel()
 		files, workflow := example(t, "prices")
 		github := standin.Start(t, t.TempDir())
 		github.Configure(func(s *standin.Settings) { s.WorkflowsPermission = true })
-		u := newUser(t, airlock, github, files)
+		u := newUser(t, github, files)
 		u.secrets["AIRLOCK_APP_PRIVATE_KEY"] = github.Token(standin.App)
 		agent := "sed -i s/20/24.5/ data/prices.json\n" +
 			"sed -i 's/with the prices on/with the dollar prices on/' .github/workflows/prices.yml\n" +
-			"echo '" + pricesResult + "'"
+			"tool submit_result '" + pricesResult + "'"
 
 		u.event["inputs"] = map[string]any{"dry-run": "true"}
 		u.act("workflow_dispatch", fromFork(workflow), agent).succeeds("Downloaded publish")
@@ -71,7 +72,7 @@ func TestExamples(t *testing.T) {
 			t.Errorf("the author is %s, not the App", pull.Author)
 		}
 
-		nothing := `echo '{"title": "nothing", "summary": "All current.", "changes": [], "improvements": [], "unresolved": []}'`
+		nothing := `tool submit_result '{"title": "nothing", "summary": "All current.", "changes": [], "improvements": [], "unresolved": []}'`
 		u.act("schedule", fromFork(workflow), nothing, "--var", "AIRLOCK_APP_CLIENT_ID=prices").succeeds()
 		if state := github.Pulls()[0].State; state != "closed" {
 			t.Errorf("after a night with no changes the pull request is %s", state)
@@ -79,6 +80,7 @@ func TestExamples(t *testing.T) {
 	})
 
 	t.Run("prices refuses", func(t *testing.T) {
+		t.Parallel()
 		files, _ := example(t, "prices")
 		repo := gitrepo.New(t, t.TempDir(), files)
 		for _, c := range []struct{ prices, result, says string }{
@@ -94,68 +96,4 @@ func TestExamples(t *testing.T) {
 			execute(t, repo.Dir, nil, audit, "--policy=.github/airlock/prices.yml", "--result=result.json", "--format=json").fails(c.says)
 		}
 	})
-
-	t.Run("triage", func(t *testing.T) {
-		files, workflow := example(t, "triage")
-		u := newUser(t, airlock, server.NewRepo(t), files)
-		number := u.forge.OpenIssue("Two faults", "It crashes.")
-		u.event["issue"] = map[string]any{"number": number, "title": "Two faults", "body": "It crashes."}
-		u.act("issues", workflow, `grep -q "It crashes." .airlock/issue.json
-			echo '{"type": "add_comment", "body": "Look at main.go."}
-			{"type": "create_issue", "title": "A typo", "body": "In the README.", "labels": ["documentation"]}' >.airlock/proposals.jsonl`).succeeds()
-
-		wantComment(t, u.forge, number, "Look at main.go.")
-		if issues := u.forge.Issues(); len(issues) != 2 || issues[1].Title != "[split] A typo" {
-			t.Errorf("the issues are %v", issues)
-		}
-	})
-
-	t.Run("review", func(t *testing.T) {
-		files, workflow := example(t, "review")
-		u := newUser(t, airlock, server.NewRepo(t), files)
-		base := u.Head()
-		u.Write(gitrepo.Files{"main.go": "package main\n\nvar n = 1 / 0\n"})
-		head := u.Commit("Divide")
-		u.Git("push", "-q", u.forge.CloneURL(), "HEAD:refs/heads/topic")
-		number := u.forge.OpenPull("topic", "main", "Divide")
-		u.event["number"] = number
-		u.event["pull_request"] = map[string]any{
-			"number": number, "draft": false,
-			"base": map[string]any{"ref": "main", "sha": base},
-			"head": map[string]any{"ref": "topic", "sha": head, "repo": u.event["repository"]},
-		}
-		u.act("pull_request", workflow, `grep -q "^+var n" .airlock/pull.diff
-			echo '{"type": "create_pull_request_review_comment", "path": "main.go", "line": 3, "body": "This divides by zero."}
-			{"type": "add_comment", "body": "One bug."}' >.airlock/proposals.jsonl`).succeeds()
-
-		wantComment(t, u.forge, number, "One bug.")
-		want := []testforge.ReviewComment{{Path: "main.go", Side: "RIGHT", Line: 3, Body: "This divides by zero."}}
-		if reviews := u.forge.Reviews(number); len(reviews) != 1 || !slices.Equal(reviews[0].Comments, want) {
-			t.Errorf("the reviews are %v", reviews)
-		}
-	})
-}
-
-func TestTheWorkflowFromInit(t *testing.T) {
-	airlock, dir := newAirlock(t), t.TempDir()
-	execute(t, dir, nil, filepath.Join(airlock, "dist", "audit"+hostSuffix), "init", "--action", airlockPin, "docs/**").succeeds()
-	workflow := readFile(t, dir, ".github/workflows/airlock.yml")
-	u := newUser(t, airlock, server.NewRepo(t), gitrepo.Files{".github/airlock.yml": readFile(t, dir, ".github/airlock.yml"), "docs/a.md": "Old.\n"})
-	const agent = allowedEdit + `echo '{"type": "create_pull_request", "title": "Renew a", "body": "It was old."}' >.airlock/proposals.jsonl
-		grep -qF 'docs/**' .airlock/contract.md && audit --proposals .airlock/proposals.jsonl`
-
-	u.event["inputs"] = map[string]any{"dry-run": "true"}
-	u.act("workflow_dispatch", workflow, agent).succeeds("no changes").without("Downloaded publish")
-	u.wantNothingPublished()
-
-	u.event["inputs"] = map[string]any{"dry-run": "false"}
-	u.act("workflow_dispatch", workflow, agent).succeeds()
-	u.wantPull("docs/a.md", "Renew a\nIt was old.")
-}
-
-func wantComment(t *testing.T, forge testforge.Forge, number int, start string) {
-	t.Helper()
-	if comments := forge.Comments(number); len(comments) != 1 || !strings.HasPrefix(comments[0].Body, start) {
-		t.Errorf("the comments are %v, want one that starts %q", comments, start)
-	}
 }

@@ -36,6 +36,7 @@ func newBuildah(t *testing.T) func(args ...string) outcome {
 }
 
 func TestImage(t *testing.T) {
+	t.Parallel()
 	buildah := newBuildah(t)
 
 	// The builder is a skeleton, on which this machine's Go and shell are mounted.

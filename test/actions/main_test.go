@@ -12,5 +12,6 @@ var server gitea.Server
 
 func TestMain(m *testing.M) {
 	defer server.Stop()
+	defer shared.remove()
 	m.Run()
 }

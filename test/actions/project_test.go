@@ -4,6 +4,7 @@ package actions
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -87,11 +89,16 @@ func (o outcome) without(phrases ...string) {
 
 // copyProject copies what a user gets of the project, as it is before any
 // release, and set to build with this machine's Go.
-func copyProject(t testing.TB) *gitrepo.Repo {
-	project := gitrepo.At(t, filepath.Join(t.TempDir(), "air lock"))
+func copyProject(t testing.TB) *gitrepo.Repo { return copyProjectTo(t, t.TempDir()) }
+
+func copyProjectTo(t testing.TB, parent string) *gitrepo.Repo {
+	project := gitrepo.At(t, filepath.Join(parent, "air lock"))
 	for _, dir := range []string{".github", "cmd", "internal", "publish", "scripts"} {
 		check(t, os.CopyFS(project.Path(dir), os.DirFS(filepath.Join(testrig.Root(), dir))))
 	}
+	// No build reads the tests, and act copies the project for each step that uses it.
+	execute(t, project.Dir, nil, "find", "cmd", "internal", "(", "-name", "*_test.go", "-o", "-name", "testdata", "-o", "-name", "testrig", ")",
+		"-prune", "-exec", "rm", "-r", "{}", "+").succeeds()
 	files := gitrepo.Files{"release/manifest": "", "release/checksums.txt": ""}
 	for _, name := range []string{".dockerignore", "Dockerfile", "LICENSE", "action.yml", "go.mod", "go.sum"} {
 		files[name] = readFile(t, testrig.Root(), name)
@@ -104,19 +111,68 @@ func copyProject(t testing.TB) *gitrepo.Repo {
 // release is a copy of the project that pins a release, and the server that has it.
 type release struct {
 	*gitrepo.Repo
-	url       string
+	server    *httptest.Server
 	downloads atomic.Int32
 }
 
 func newRelease(t testing.TB, platforms ...string) *release {
-	r := &release{Repo: copyProject(t)}
-	assets := http.StripPrefix("/releases/download/"+testVersion, http.FileServer(http.Dir(r.Path("dist"))))
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+	r := releaseIn(t, t.TempDir(), platforms...)
+	t.Cleanup(r.server.Close)
+	return r
+}
+
+// releaseIn serves dist as the release of the server's root, and of the repository own/airlock on it.
+func releaseIn(t testing.TB, dir string, platforms ...string) *release {
+	r := &release{Repo: copyProjectTo(t, dir)}
+	assets := http.NewServeMux()
+	serve := func(w http.ResponseWriter, request *http.Request) {
+		http.ServeFile(w, request, filepath.Join(dir, "air lock", "dist", request.PathValue("asset")))
+	}
+	assets.HandleFunc("/releases/download/"+testVersion+"/{asset}", serve)
+	assets.HandleFunc("/own/airlock/releases/download/"+testVersion+"/{asset}", serve)
+	assets.HandleFunc("/private/airlock/", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "Sign in.") })
+	r.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		r.downloads.Add(1)
 		assets.ServeHTTP(w, request)
 	}))
-	t.Cleanup(server.Close)
-	r.url = server.URL
-	execute(t, r.Dir, nil, append([]string{"scripts/release.sh", testVersion, r.url}, platforms...)...).succeeds()
+	execute(t, r.Dir, nil, append([]string{"scripts/release.sh", testVersion, r.server.URL}, platforms...)...).succeeds()
 	return r
+}
+
+// sharedRelease is built once, for all the tests that run workflows. None of them may change it.
+type sharedRelease struct {
+	once           sync.Once
+	dir            string
+	server         *httptest.Server
+	airlock, audit string
+}
+
+var shared sharedRelease
+
+// get builds the release if need be. Its airlock is a committed copy of the project that downloads its binaries.
+func (s *sharedRelease) get(t *testing.T) *sharedRelease {
+	s.once.Do(func() {
+		var err error
+		s.dir, err = os.MkdirTemp("", "airlock-release-")
+		check(t, err)
+		r := releaseIn(t, s.dir, hostPlatform)
+		s.server = r.server
+		airlock := gitrepo.At(t, filepath.Join(s.dir, "the action"))
+		check(t, os.CopyFS(airlock.Dir, os.DirFS(r.Dir)))
+		airlock.Remove("dist")
+		s.airlock = gitrepo.New(t, airlock.Dir, nil).Dir
+		execute(t, s.dir, nil, r.Path("scripts/install.sh"), "audit", "bin").succeeds("Downloaded")
+		s.audit = filepath.Join(s.dir, "bin", "audit")
+	})
+	if s.audit == "" {
+		t.Fatal("the release could not be built")
+	}
+	return s
+}
+
+func (s *sharedRelease) remove() {
+	if s.server != nil {
+		s.server.Close()
+	}
+	os.RemoveAll(s.dir)
 }

@@ -3,9 +3,12 @@
 package actions
 
 import (
+	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"debug/buildinfo"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,15 +36,30 @@ func steering(t *testing.T) []string {
 	}
 }
 
+const maxDownload = 8_000_000
+
+func unpack(t *testing.T, file string) []byte {
+	reader, err := gzip.NewReader(strings.NewReader(readFile(t, file)))
+	check(t, err)
+	data, err := io.ReadAll(reader)
+	check(t, err)
+	return data
+}
+
 func TestReleaseIsReproducible(t *testing.T) {
+	t.Parallel()
 	r := newRelease(t)
 	var want []string
 	for _, program := range []string{"audit", "publish"} {
 		for _, platform := range []string{"darwin-amd64", "darwin-arm64", "linux-amd64", "linux-arm64", "windows-amd64.exe", "windows-arm64.exe"} {
 			asset := program + "-" + platform
-			want = append(want, fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(readFile(t, r.Dir, "dist", asset))), asset))
+			if size := len(readFile(t, r.Dir, "dist", asset+".gz")); size >= maxDownload {
+				t.Errorf("%s is a download of %d bytes", asset, size)
+			}
+			binary := unpack(t, r.Path("dist/"+asset+".gz"))
+			want = append(want, fmt.Sprintf("%x  %s\n", sha256.Sum256(binary), asset))
 
-			info, err := buildinfo.ReadFile(r.Path("dist/" + asset))
+			info, err := buildinfo.Read(bytes.NewReader(binary))
 			check(t, err)
 			system, arch, _ := strings.Cut(strings.TrimSuffix(platform, ".exe"), "-")
 			for _, setting := range []string{"GOOS=" + system, "GOARCH=" + arch, "CGO_ENABLED=0", "-trimpath=true"} {
@@ -59,8 +77,8 @@ func TestReleaseIsReproducible(t *testing.T) {
 	again := gitrepo.At(t, t.TempDir())
 	check(t, os.CopyFS(again.Dir, os.DirFS(r.Dir)))
 	again.Remove("dist", "release/manifest", "release/checksums.txt")
-	execute(t, t.TempDir(), append(coldCaches(t), steering(t)...), again.Path("scripts/release.sh"), testVersion, r.url, hostPlatform).succeeds()
-	for _, file := range []string{"dist/audit" + hostSuffix, "dist/publish" + hostSuffix, "release/manifest"} {
+	execute(t, t.TempDir(), append(coldCaches(t), steering(t)...), again.Path("scripts/release.sh"), testVersion, r.server.URL, hostPlatform).succeeds()
+	for _, file := range []string{"dist/audit" + hostSuffix + ".gz", "dist/publish" + hostSuffix + ".gz", "release/manifest"} {
 		if readFile(t, r.Dir, file) != readFile(t, again.Dir, file) {
 			t.Errorf("two builds of %s differ", file)
 		}
@@ -79,13 +97,17 @@ func pathOf(t *testing.T, programs ...string) string {
 }
 
 func TestInstall(t *testing.T) {
+	t.Parallel()
 	r := newRelease(t, hostPlatform)
 	// As on macOS, which has shasum in place of sha256sum.
-	noGo := pathOf(t, "awk", "bash", "chmod", "curl", "cut", "dirname", "find", "mkdir", "mktemp", "mv", "rm", "sed", "shasum", "sort", "uname")
+	noGo := pathOf(t, "awk", "bash", "chmod", "curl", "cut", "dirname", "find", "gzip", "head", "mkdir", "mktemp", "mv", "rm", "sed", "shasum", "sort", "uname")
 	const (
 		downloaded = "Downloaded publish " + testVersion
 		unreleased = "from source: no release has these sources"
 	)
+	const asset = "dist/publish" + hostSuffix + ".gz"
+	movedAway := gitrepo.Files{"release/manifest": strings.Replace(readFile(t, r.Dir, "release/manifest"), "/releases/", "/gone/releases/", 1)}
+	from := func(repository string) []string { return []string{repository, "GITHUB_SERVER_URL=" + r.server.URL} }
 	appendTo := func(name, text string) gitrepo.Files { return gitrepo.Files{name: readFile(t, r.Dir, name) + text} }
 
 	for _, c := range []struct {
@@ -99,12 +121,18 @@ func TestInstall(t *testing.T) {
 		{name: "the released sources, with no Go", env: []string{noGo}, says: downloaded, version: testVersion, downloads: 1},
 		{name: "changed tests and docs", edit: gitrepo.Files{"cmd/publish/new_test.go": "", "internal/cli/testdata/a": "", "README.md": ""},
 			says: downloaded, version: testVersion, downloads: 1},
-		{name: "a wrong checksum", edit: appendTo("dist/publish"+hostSuffix, "x"), says: "does not have the checksum", downloads: 1},
+		{name: "a wrong checksum", edit: gitrepo.Files{asset: readFile(t, r.Dir, "dist", "audit"+hostSuffix+".gz")}, says: "does not have the checksum", downloads: 1},
+		{name: "a file that is not packed", edit: gitrepo.Files{asset: "x"}, says: "does not have the checksum", downloads: 1},
+		{name: "its own repository first", edit: movedAway, env: from("ACTION_REPOSITORY=own/airlock"), says: downloaded, version: testVersion, downloads: 1},
+		{name: "the reusable workflow's repository", edit: movedAway, env: from("AIRLOCK_REPOSITORY=own/airlock"), says: downloaded, version: testVersion, downloads: 1},
+		{name: "a fork with no release", env: from("ACTION_REPOSITORY=fork/airlock"), says: downloaded, version: testVersion, downloads: 2},
+		{name: "a private fork", env: from("ACTION_REPOSITORY=private/airlock"), says: downloaded, version: testVersion, downloads: 2},
+		{name: "no release anywhere", edit: movedAway, env: from("ACTION_REPOSITORY=fork/airlock"), says: "could not be downloaded", version: "source-", downloads: 2},
 		{name: "a changed source", edit: appendTo("cmd/publish/main.go", "// Changed.\n"), env: steering(t), says: unreleased, version: "source-"},
 		{name: "a new file to embed", edit: gitrepo.Files{"internal/cli/it's new.txt": ""}, says: unreleased, version: "source-"},
 		{name: "changed dependencies", edit: appendTo("go.mod", "\n"), says: unreleased, version: "source-"},
-		{name: "a missing release", env: []string{"AIRLOCK_RELEASE_URL=" + r.url + "/gone"}, says: "could not be downloaded", version: "source-", downloads: 1},
-		{name: "downloads turned off", env: []string{"AIRLOCK_RELEASE_URL=off"}, says: "is off", version: "source-"},
+		{name: "a missing release", env: []string{"AIRLOCK_RELEASE_URL=" + r.server.URL + "/gone"}, says: "could not be downloaded", version: "source-", downloads: 1},
+		{name: "downloads turned off", env: append(from("ACTION_REPOSITORY=own/airlock"), "AIRLOCK_RELEASE_URL=off"), says: "is off", version: "source-"},
 		{name: "another platform", env: []string{"RUNNER_ARCH=ARM"}, says: "no binary for this platform", version: "source-"},
 		{name: "no Go to build with", env: []string{noGo, "AIRLOCK_RELEASE_URL=off"}, says: "needs Go 1.21 or later"},
 		{name: "Go in the tool cache", env: []string{noGo, "AIRLOCK_RELEASE_URL=off", toolCache(t)}, says: "from source", version: "source-"},
@@ -149,6 +177,7 @@ func editFor(t *testing.T, project *gitrepo.Repo, files gitrepo.Files) {
 }
 
 func TestGoInstallFromAClone(t *testing.T) {
+	t.Parallel()
 	origin := gitrepo.New(t, copyProject(t).Dir, nil)
 	clone, bin := t.TempDir(), t.TempDir()
 	origin.Git("clone", "-q", ".", clone)
@@ -160,6 +189,7 @@ func TestGoInstallFromAClone(t *testing.T) {
 }
 
 func TestLintersAreClean(t *testing.T) {
+	t.Parallel()
 	glob := func(patterns ...string) (files []string) {
 		for _, pattern := range patterns {
 			matches, err := filepath.Glob(filepath.Join(testrig.Root(), pattern))
@@ -176,8 +206,8 @@ func TestLintersAreClean(t *testing.T) {
 	workflows := glob(".github/workflows/*.yml", "examples/*/.github/workflows/*.yml")
 	for _, argv := range [][]string{
 		append([]string{"actionlint"}, workflows...),
-		append([]string{"zizmor", "--offline", "--strict-collection", "--config", ".github/zizmor.yml"}, append(glob(auditAction, publishAction), workflows...)...),
-		append([]string{"shellcheck"}, glob("scripts/*.sh", ".ci/run")...),
+		append([]string{"zizmor", "--offline", "--strict-collection", "--config", ".github/zizmor.yml"}, append(glob(auditAction, publishAction, ".github/live/agent/action.yml"), workflows...)...),
+		append([]string{"shellcheck", "--source-path=SCRIPTDIR"}, glob("scripts/*.sh", ".ci/run", ".github/live/*.sh", ".github/live/agent/*.sh")...),
 	} {
 		t.Run(argv[0], func(t *testing.T) { execute(t, testrig.Root(), nil, argv...).succeeds() })
 	}

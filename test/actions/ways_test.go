@@ -29,19 +29,23 @@ func workflow(t *testing.T, name string) string {
 }
 
 func TestStepsBuildFromSource(t *testing.T) {
+	t.Parallel()
 	files := docs("")
 	files["go.work"] = "not a workspace"
-	u := newUser(t, copyProject(t).Dir, server.NewRepo(t), files)
+	u := newUser(t, server.NewRepo(t), files)
+	u.airlock = copyProject(t).Dir
 	u.env["GOFLAGS"] = "-mod=vendor"
 	u.act("push", workflow(t, "steps"), allowedEdit).succeeds("Building audit from source", "Building publish from source")
 	u.wantPull("docs/a.md")
 }
 
 func TestSteps(t *testing.T) {
-	airlock, steps := newAirlock(t), workflow(t, "steps")
+	t.Parallel()
+	steps := workflow(t, "steps")
 
 	t.Run("opens the pull request and keeps the ledger", func(t *testing.T) {
-		u := newUser(t, airlock, server.NewRepo(t), docs(""))
+		t.Parallel()
+		u := newUser(t, server.NewRepo(t), docs(""))
 		run := u.act("push", steps, allowedEdit).succeeds("Downloaded audit", "Downloaded publish", "for 1 days", "outputs created 1 ")
 		u.wantPull("docs/a.md", `--it's "$(echo quoted)"`, "First line.\n\nSecond `line`.")
 
@@ -50,7 +54,7 @@ func TestSteps(t *testing.T) {
 		if len(ledgers) != 1 {
 			t.Fatalf("the ledgers are %v, want one", ledgers)
 		}
-		execute(t, "", nil, filepath.Join(airlock, "dist", "audit"+hostSuffix), "ledger", ledgers[0], "--head", head).succeeds()
+		execute(t, "", nil, shared.audit, "ledger", ledgers[0], "--head", head).succeeds()
 
 		// The first attempt's artifact is still there, with the same digest.
 		u.env["GITHUB_RUN_ATTEMPT"] = "2"
@@ -59,7 +63,8 @@ func TestSteps(t *testing.T) {
 	})
 
 	t.Run("no change is a success", func(t *testing.T) {
-		u := newUser(t, airlock, server.NewRepo(t), docs(""))
+		t.Parallel()
+		u := newUser(t, server.NewRepo(t), docs(""))
 		u.act("push", steps, "").succeeds("outputs none  ")
 		u.wantNothingPublished()
 	})
@@ -77,7 +82,8 @@ func TestSteps(t *testing.T) {
 		"verify of no digest": {strings.Replace(steps, "    title:", "    mode: verify\n          name: a\n          title:", 1), "", "verify needs digest"},
 	} {
 		t.Run(name+" uploads and opens nothing", func(t *testing.T) {
-			u := newUser(t, airlock, server.NewRepo(t), docs(""))
+			t.Parallel()
+			u := newUser(t, server.NewRepo(t), docs(""))
 			u.act("push", c.workflow, c.agent).fails(c.says)
 			u.wantNothingPublished()
 			if uploaded := u.artifacts("*"); len(uploaded) > 0 {
@@ -87,7 +93,8 @@ func TestSteps(t *testing.T) {
 	}
 
 	t.Run("a dropped output downloads nothing", func(t *testing.T) {
-		u := newUser(t, airlock, server.NewRepo(t), docs(""))
+		t.Parallel()
+		u := newUser(t, server.NewRepo(t), docs(""))
 		u.act("push", strings.Replace(steps, "steps.audit.outputs.digest", "''", 1), allowedEdit).fails("uploaded airlock-", "digest is empty").without("downloading")
 		for inputs, says := range map[string]string{
 			`name: ""`:            "nothing says which handoff",
@@ -112,7 +119,8 @@ func TestSteps(t *testing.T) {
 	})
 
 	t.Run("a matrix pairs by name", func(t *testing.T) {
-		u := newUser(t, airlock, server.NewRepo(t), docs(""))
+		t.Parallel()
+		u := newUser(t, server.NewRepo(t), docs(""))
 		for _, attempt := range []string{"1", "2"} {
 			u.env["GITHUB_RUN_ATTEMPT"] = attempt
 			u.act("push", workflow(t, "matrix"), "").succeeds()
@@ -129,20 +137,38 @@ func TestSteps(t *testing.T) {
 		}
 	})
 
+	t.Run("a re-run of the failed jobs takes each name's latest attempt", func(t *testing.T) {
+		t.Parallel()
+		u := newUser(t, server.NewRepo(t), docs(""))
+		for _, attempt := range []string{"2", "10", "9"} {
+			u.env["GITHUB_RUN_ATTEMPT"] = attempt
+			u.act("push", workflow(t, "matrix"), "", "--job", "agent", "--matrix", "page:a").succeeds()
+		}
+		u.env["GITHUB_RUN_ATTEMPT"] = "11"
+		u.act("push", strings.Replace(workflow(t, "publish"), "INPUTS", "name: docs/*", 1), "").succeeds("downloading 3 artifacts")
+		u.wantPull("docs/a.md")
+		if got := u.Git("show", "FETCH_HEAD:docs/a.md"); got != "Attempt 10." {
+			t.Errorf("published %q", got)
+		}
+	})
+
 	t.Run("two legs with one name lose no work", func(t *testing.T) {
-		u := newUser(t, airlock, server.NewRepo(t), docs(""))
+		t.Parallel()
+		u := newUser(t, server.NewRepo(t), docs(""))
 		u.act("push", strings.ReplaceAll(workflow(t, "matrix"), "docs/?", "docs/*"), "").fails("already exists")
 	})
 
 	t.Run("a folder takes the artifact's place", func(t *testing.T) {
-		u := newUser(t, airlock, server.NewRepo(t), docs(""))
+		t.Parallel()
+		u := newUser(t, server.NewRepo(t), docs(""))
 		u.act("push", workflow(t, "folder"), allowedEdit).succeeds().without("uploaded", "downloading")
 		u.wantPull("docs/a.md")
 	})
 }
 
 func TestInsideACompositeAction(t *testing.T) {
-	u := newUser(t, newAirlock(t), server.NewRepo(t), docs(""))
+	t.Parallel()
+	u := newUser(t, server.NewRepo(t), docs(""))
 	const result = `echo '{"title": "Renew a"}' >result.json`
 	u.act("push", workflow(t, "composite"), forbiddenEdit+result).fails("not-allowed")
 	u.wantNothingPublished()
@@ -155,11 +181,13 @@ func TestInsideACompositeAction(t *testing.T) {
 }
 
 func TestReusableWorkflow(t *testing.T) {
-	airlock, reusable := newAirlock(t), fromFork(workflow(t, "reusable"))
+	t.Parallel()
+	reusable := fromFork(workflow(t, "reusable"))
 	const rerun = "fresh runner"
 
 	t.Run("verifies and opens the pull request", func(t *testing.T) {
-		u := newUser(t, airlock, server.NewRepo(t), docs("verify: required\nvalidators: [{run: [grep, New, docs/a.md]}]\n"))
+		t.Parallel()
+		u := newUser(t, server.NewRepo(t), docs("verify: required\nvalidators: [{run: [grep, New, docs/a.md]}]\n"))
 		u.act("push", reusable, forbiddenEdit).fails("not-allowed")
 		u.act("push", workflow(t, "reusable"), allowedEdit).fails("set airlock-repository and airlock-ref")
 		u.act("push", strings.Replace(reusable, "environment: agents", "verify: false", 1), allowedEdit).fails("Airlock%3A verify")
@@ -171,14 +199,19 @@ func TestReusableWorkflow(t *testing.T) {
 	})
 
 	t.Run("a validator that passed only in the agent's job stops it", func(t *testing.T) {
-		u := newUser(t, airlock, server.NewRepo(t), docs("validators: [{run: [test, -e, .git/agent-was-here]}]\n"))
-		u.act("push", reusable, allowedEdit+"touch .git/agent-was-here").fails("uploaded airlock-", "Airlock%3A validator").without("Downloaded publish")
+		t.Parallel()
+		u := newUser(t, server.NewRepo(t), docs("validators: [{run: [test, -e, .git/agent-was-here]}]\n"))
+		run := u.act("push", reusable, allowedEdit+"touch .git/agent-was-here").fails("uploaded airlock-", "Airlock%3A validator")
+		if n := strings.Count(run.output, "| downloading"); n != 1 {
+			t.Errorf("the handoff was downloaded %d times, want only by verify", n)
+		}
 		u.wantNothingPublished()
 	})
 
 	t.Run("follows up as an App", func(t *testing.T) {
+		t.Parallel()
 		github := standin.Start(t, t.TempDir())
-		u := newUser(t, airlock, github, docs("follow-up:\n"))
+		u := newUser(t, github, docs("follow-up:\n"))
 		u.secrets["WRITE_TOKEN"] = github.Token(standin.App)
 		asApp := strings.NewReplacer("      token:", "      app-private-key:", "environment:", "app-client-id: app\n      environment:").Replace(reusable)
 		u.act("push", asApp, allowedEdit).succeeds("outputs accepted created 1.")
@@ -196,14 +229,14 @@ func TestReusableWorkflow(t *testing.T) {
 
 	// Gitea has no approvals, so this runs on the stand-in.
 	t.Run("waits for approval of the digest", func(t *testing.T) {
+		t.Parallel()
 		github := standin.Start(t, t.TempDir())
 		github.Configure(func(s *standin.Settings) {
 			s.Environments = map[string]standin.Environment{"agents": {Reviewers: []string{"octocat"}}}
 		})
-		u := newUser(t, airlock, github, docs("expires: 3d\npull-request: {approval: required}\n"))
+		u := newUser(t, github, docs("expires: 3d\npull-request: {approval: required}\n"))
 		run := github.AddRun(time.Now())
 		u.env["GITHUB_RUN_ID"] = strconv.FormatInt(run, 10)
-		u.secrets["GITHUB_TOKEN"] = github.Token(standin.ReadOnly)
 
 		waited := u.act("push", reusable, allowedEdit).fails("for 3 days", "let this run through", "nobody approved")
 		u.wantNothingPublished()

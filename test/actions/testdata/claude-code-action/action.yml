@@ -1,5 +1,7 @@
 name: Stand-in for anthropics/claude-code-action
-description: Runs the test's script in the model's place. What that prints is the structured output.
+description: Runs the test's script in the model's place. What that prints is the structured output, and it calls MCP tools as `tool NAME JSON`.
+inputs:
+  claude_args: {description: Only --mcp-config is read., default: ""}
 outputs:
   structured_output: {description: As upstream., value: "${{ steps.agent.outputs.result }}"}
 runs:
@@ -8,6 +10,10 @@ runs:
     - name: Stand in
       id: agent
       shell: bash
+      env:
+        ARGUMENTS: ${{ inputs.claude_args }}
       run: |
-        result=$(bash -e "$TEST_AGENT")
+        MCP_CONFIG=$(sed -n "s/^--mcp-config '\(.*\)'$/\1/p" <<<"$ARGUMENTS")
+        if [[ -n $MCP_CONFIG ]]; then source "$TEST_AIRLOCK/.github/live/agent/mcp.sh" && export -f tool mcp_request && export mcp_requests mcp_replies; fi
+        result=$(bash -eo pipefail "$TEST_AGENT")
         printf 'result<<END\n%s\nEND\n' "$result" >>"$GITHUB_OUTPUT"

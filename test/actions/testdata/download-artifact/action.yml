@@ -1,6 +1,7 @@
 name: Stand-in for actions/download-artifact
 description: Copies from a folder. Like upstream, it takes everything when given no pattern.
 inputs:
+  name: {description: As upstream., default: ""}
   pattern: {description: As upstream., default: ""}
   path: {description: As upstream.}
   run-id: {description: There is one run., default: ""}
@@ -11,9 +12,10 @@ runs:
     - name: Stand in
       shell: bash
       env:
-        PATTERN: ${{ inputs.pattern }}
+        PATTERN: ${{ inputs.name || inputs.pattern }}
         TARGET: ${{ inputs.path }}
       run: |
+        [[ -z ${TEST_ARTIFACTS_DOWN:-} ]] || { echo "503: the artifact service is down"; exit 1; }
         shopt -s nullglob
         matches=()
         for artifact in "$TEST_ARTIFACTS"/${PATTERN:-*}; do

@@ -9,6 +9,7 @@ jobs:
       - id: work
         uses: user/composite/work@v1
   publish:
+    permissions: {contents: write, pull-requests: write}
     needs: agent
     runs-on: ubuntu-latest
     steps:

@@ -9,6 +9,7 @@ jobs:
         with: {handoff: my handoff}
       - run: mv "my handoff" "$HOME/carried"
   publish:
+    permissions: {contents: write, pull-requests: write}
     needs: agent
     runs-on: ubuntu-latest
     steps:

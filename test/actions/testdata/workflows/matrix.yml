@@ -15,6 +15,7 @@ jobs:
         with:
           name: ${{ matrix.name }}
   publish:
+    permissions: {contents: write, pull-requests: write}
     needs: agent
     strategy:
       max-parallel: 1

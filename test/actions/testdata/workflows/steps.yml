@@ -23,6 +23,7 @@ jobs:
       - name: The job's Go and PATH are as they were
         run: diff <(grep -E '^(C?GO|PATH=)' "$RUNNER_TEMP/before") <(env | sort | grep -E '^(C?GO|PATH=)')
   publish:
+    permissions: {contents: write, pull-requests: write}
     needs: agent
     runs-on: ubuntu-latest
     steps:
