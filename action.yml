@@ -34,18 +34,18 @@ inputs:
   proposals-file:
     description: A file that holds `proposals`.
   secrets:
-    description: Values that must appear in nothing, one a line. List the model's key.
+    description: Values that must appear in nothing, one a line, such as the model's key.
   dir:
     description: The checkout's folder.
     default: .
   base:
-    description: The commit that the agent started from, if not the brief's or the run's.
+    description: The commit that the agent started from, if not the run's or the pull request's head.
   name:
-    description: Pairs this audit with the verify and publish that have the same name. For a matrix, or another workflow.
+    description: Pairs an audit with its verify and publish.
   handoff:
-    description: A folder that holds the handoff in place of an artifact. You move it between the jobs.
+    description: A folder that holds the handoff, in place of an artifact.
   digest:
-    description: For `verify`, which needs it. The `digest` output of the audit.
+    description: The audit's `digest` output.
     default: any
   token:
     description: A token that only reads.
@@ -53,13 +53,13 @@ inputs:
 
 outputs:
   digest:
-    description: The handoff's digest. Pass it to verify and publish.
+    description: The handoff's digest.
     value: ${{ steps.audit.outputs.digest }}
   verdict:
     description: "`accepted`, `no-changes` or `refused`."
     value: ${{ steps.audit.outputs.verdict || steps.verify.outputs.verdict }}
   refused-rules:
-    description: The rules that refused the work, separated by commas.
+    description: The refusing rules, separated by commas.
     value: ${{ steps.prepare.outputs.refused-rules || steps.audit.outputs.refused-rules || steps.verify.outputs.refused-rules }}
   changed:
     description: "`true` if files changed."
@@ -68,7 +68,7 @@ outputs:
     description: "`true` if a person must approve the handoff."
     value: ${{ steps.audit.outputs.approval-required }}
   base:
-    description: The base commit's ID. After `prepare`, check it out.
+    description: The base commit's ID.
     value: ${{ steps.prepare.outputs.base || steps.audit.outputs.base }}
   brief:
     description: The brief's folder.
@@ -89,10 +89,10 @@ outputs:
     description: How many days the handoff must be kept.
     value: ${{ steps.audit.outputs.retention-days }}
   artifact:
-    description: The name of the artifact that holds the handoff.
+    description: The handoff's artifact.
     value: ${{ steps.label.outputs.artifact }}
   path:
-    description: Where the `audit` program is.
+    description: The program's path.
     value: ${{ steps.install.outputs.program }}
 
 runs:
@@ -124,6 +124,7 @@ runs:
         IN_PULL: ${{ inputs.pull }}
         IN_ISSUE: ${{ inputs.issue }}
         IN_AGENT: ${{ inputs.agent }}
+        IN_DIR: ${{ inputs.dir }}
 
     - name: Audit
       id: audit

@@ -4,29 +4,29 @@ branding: {icon: git-pull-request, color: blue}
 
 inputs:
   digest:
-    description: The `digest` output of the audit. Needed unless `name` or `handoff` is set. Empty is an error.
+    description: The audit's `digest` output.
     default: any
   policy:
-    description: The policy's path on the default branch.
+    description: The policy's path.
     default: .github/airlock.yml
   repository:
     description: The repository to work in, as `OWNER/NAME`, if not the workflow's.
   agent-job:
     description: The `result` of the agent's job. Unless it is `success`, only the status is written.
   refused:
-    description: The `refused-rules` output of the audit, for the status.
+    description: The audit's `refused-rules` output.
   token:
-    description: The token that writes. A dry run needs only one that reads.
+    description: The token that writes.
     default: ${{ github.token }}
   dry-run:
-    description: "`true` checks everything and writes nothing. Where approval is due, it shows the approval card."
+    description: "`true` checks everything and writes nothing."
     default: "false"
   secrets:
-    description: Values that must appear in nothing, one a line.
+    description: Values that must appear in nothing, one a line, such as the model's key.
   base:
-    description: The commit that the agent started from, if not the run's own.
+    description: The commit that the agent started from, if not the run's or the pull request's head.
   target:
-    description: The branch that the pull request goes into, if not the policy's or the default branch.
+    description: The branch that a new pull request goes into.
   branch-suffix:
     description: Text added to the agent's branch name, such as an issue number.
   pull:
@@ -34,25 +34,25 @@ inputs:
   issue:
     description: The issue or pull request that gets the posts, if not the event's.
   verified:
-    description: The digest that a verify job was given. Set it only if that job succeeded.
+    description: The digest that a successful verify job was given.
   environment:
-    description: The environment whose approval of this run counts.
+    description: The environment whose approval counts.
   name:
-    description: The `name` that the audit was given.
+    description: Pairs an audit with its verify and publish.
   run-id:
-    description: The run that holds the handoff, if not this one. The job then needs `actions` read permission.
+    description: "The run that holds the handoff. Needs `actions: read`."
   handoff:
-    description: A folder that holds the handoff in place of an artifact. You move it between the jobs.
+    description: A folder that holds the handoff, in place of an artifact.
 
 outputs:
   verdict:
     description: "`accepted`, `no-changes` or `refused`."
     value: ${{ steps.publish.outputs.verdict }}
   refused-rules:
-    description: The rules that refused the work, separated by commas.
+    description: The refusing rules, separated by commas.
     value: ${{ steps.publish.outputs.refused-rules }}
   digest:
-    description: The digest that publish computed.
+    description: The handoff's digest.
     value: ${{ steps.publish.outputs.digest }}
   approval-required:
     description: "`true` if a person must approve the handoff."
@@ -76,13 +76,13 @@ outputs:
     description: "`true` if GitHub signed that commit."
     value: ${{ steps.publish.outputs.pull-request-commits-verified }}
   comment-ids:
-    description: The IDs of the comments, as a JSON array.
+    description: The comments' IDs, as a JSON array.
     value: ${{ steps.publish.outputs.comment-ids }}
   comment-url:
     description: The first comment's address.
     value: ${{ steps.publish.outputs.comment-url }}
   issue-numbers:
-    description: The numbers of the filed issues, as a JSON array.
+    description: The issues' numbers, as a JSON array.
     value: ${{ steps.publish.outputs.issue-numbers }}
   issue-url:
     description: The first issue's address.
@@ -100,13 +100,13 @@ outputs:
     description: The removed labels, as a JSON array.
     value: ${{ steps.publish.outputs.labels-removed }}
   result-file:
-    description: Where the judged result is on the runner.
+    description: The judged result's path.
     value: ${{ steps.publish.outputs.result-file }}
   ledger-head:
-    description: The hash of the ledger's last event, for `audit ledger --head`.
+    description: The hash of the ledger's last event.
     value: ${{ steps.publish.outputs.ledger-head }}
   ledger:
-    description: Where the continued `ledger.jsonl` is on the runner.
+    description: The ledger's path.
     value: ${{ steps.publish.outputs.ledger }}
 
 runs:
@@ -122,6 +122,7 @@ runs:
         IN_NAME: ${{ inputs.name }}
         IN_HANDOFF: ${{ inputs.handoff }}
         IN_AGENT_JOB: ${{ inputs.agent-job }}
+        IN_REFUSED: ${{ inputs.refused }}
         ACTION_REPOSITORY: ${{ github.action_repository }}
 
     # If this fails, publish still runs, so that the status says so.

@@ -58,7 +58,7 @@ find_handoff() {
   [[ -e $handoff/handoff.json ]]
 }
 
-agent_succeeded() { [[ ${IN_AGENT_JOB:-success} == success ]]; }
+agent_succeeded() { [[ ${IN_AGENT_JOB:-success} == success && -z $IN_REFUSED ]]; }
 
 # option FLAG VALUE passes a flag whose input is set.
 option() { if [[ -n $2 ]]; then args+=("--$1=$2"); fi; }
@@ -110,11 +110,11 @@ step_install_audit() {
 }
 
 step_prepare() {
-  rm -rf "$brief"
   args=(prepare "--out=$brief")
   common_options
   option issue "$IN_ISSUE"
   option agent "$IN_AGENT"
+  option dir "$IN_DIR"
   run
 }
 
@@ -123,7 +123,7 @@ step_audit() {
   [[ -n $IN_AGENT_OUTCOME ]] || fail "agent-outcome is empty; check the ID in steps.ID.outcome"
   handoff=${IN_HANDOFF:-$IN_WORK/handoff}
   args=("--out=$handoff" "--agent-outcome=$IN_AGENT_OUTCOME")
-  if [[ -d $brief ]]; then option brief "$brief"; fi
+  if [[ -e $brief/brief.json ]]; then option brief "$brief"; fi
   option dir "$IN_DIR"
   option base "$IN_BASE"
   common_options

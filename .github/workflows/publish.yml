@@ -5,11 +5,11 @@ on:
   workflow_call:
     inputs:
       digest:
-        description: The `digest` output of the audit.
+        description: The audit's `digest` output.
         type: string
         required: true
       policy:
-        description: The policy's path on the default branch.
+        description: The policy's path.
         type: string
         default: .github/airlock.yml
       repository:
@@ -19,27 +19,27 @@ on:
         description: The `result` of the agent's job. Unless it is `success`, only the status is written.
         type: string
       refused:
-        description: The `refused-rules` output of the audit, for the status.
+        description: The audit's `refused-rules` output.
         type: string
       verify:
-        description: Whether to run the rules and validators again on a fresh runner.
+        description: Whether to verify.
         type: boolean
         default: true
       environment:
-        description: The environment whose reviewers approve what the policy marks for approval.
+        description: The environment whose approval counts.
         type: string
       dry-run:
-        description: Whether to check everything and write nothing.
+        description: "`true` checks everything and writes nothing."
         type: boolean
         default: false
       app-client-id:
-        description: The client ID of a GitHub App to publish as. Needs the secret `app-private-key`.
+        description: The GitHub App to publish as.
         type: string
       base:
-        description: The commit that the agent started from, if not the run's own.
+        description: The commit that the agent started from, if not the run's or the pull request's head.
         type: string
       target:
-        description: The branch that the pull request goes into, if not the policy's or the default branch.
+        description: The branch that a new pull request goes into.
         type: string
       branch-suffix:
         description: Text added to the agent's branch name, such as an issue number.
@@ -51,17 +51,17 @@ on:
         description: The issue or pull request that gets the posts, if not the event's.
         type: string
       name:
-        description: The `name` that the audit was given.
+        description: Pairs an audit with its verify and publish.
         type: string
       runs-on:
-        description: The label of the runners. Each job needs a fresh one.
+        description: The runners' label. Each job needs a fresh one.
         type: string
         default: ubuntu-latest
       airlock-repository:
-        description: The repository to take the actions from, if not this workflow's own.
+        description: Airlock's repository, where the forge lacks `job.workflow_repository`.
         type: string
       airlock-ref:
-        description: The commit to take the actions from, if not this workflow's own.
+        description: Airlock's commit, where the forge lacks `job.workflow_sha`.
         type: string
     secrets:
       token:
@@ -69,15 +69,15 @@ on:
       read-token:
         description: A token that only reads, for verify and preview, if `repository` is private.
       app-private-key:
-        description: The private key of the GitHub App.
+        description: The GitHub App's private key.
       secrets:
-        description: Values that must appear in nothing, one a line. Only the step that publishes gets them.
+        description: Values that must appear in nothing, one a line, such as the model's key.
     outputs:
       verdict:
         description: "`accepted`, `no-changes` or `refused`."
         value: ${{ inputs.dry-run && jobs.preview.outputs.verdict || jobs.publish.outputs.verdict }}
       digest:
-        description: The digest that publish computed.
+        description: The handoff's digest.
         value: ${{ inputs.dry-run && jobs.preview.outputs.digest || jobs.publish.outputs.digest }}
       approval-required:
         description: "`true` if a person must approve the handoff."
@@ -101,13 +101,13 @@ on:
         description: "`true` if GitHub signed that commit."
         value: ${{ jobs.publish.outputs.pull-request-commits-verified }}
       comment-ids:
-        description: The IDs of the comments, as a JSON array.
+        description: The comments' IDs, as a JSON array.
         value: ${{ jobs.publish.outputs.comment-ids }}
       comment-url:
         description: The first comment's address.
         value: ${{ jobs.publish.outputs.comment-url }}
       issue-numbers:
-        description: The numbers of the filed issues, as a JSON array.
+        description: The issues' numbers, as a JSON array.
         value: ${{ jobs.publish.outputs.issue-numbers }}
       issue-url:
         description: The first issue's address.
@@ -125,10 +125,10 @@ on:
         description: The removed labels, as a JSON array.
         value: ${{ jobs.publish.outputs.labels-removed }}
       result:
-        description: The judged result, as JSON.
+        description: The judged result, as JSON of up to 400 kB.
         value: ${{ jobs.publish.outputs.result }}
       ledger-head:
-        description: The hash of the ledger's last event, for `audit ledger --head`.
+        description: The hash of the ledger's last event.
         value: ${{ jobs.publish.outputs.ledger-head }}
 
 jobs:
@@ -318,4 +318,9 @@ jobs:
         shell: bash
         env:
           FILE: ${{ steps.publish.outputs.result-file }}
-        run: printf 'result=%s\n' "$(tr -d '\r\n' <"$FILE")" >>"$GITHUB_OUTPUT"
+        run: |
+          if (($(wc -c <"$FILE") > 400000)); then
+            echo "::warning title=Airlock::the result is too long for a job's output; use the publish action's result-file"
+          else
+            printf 'result=%s\n' "$(tr -d '\r\n' <"$FILE")" >>"$GITHUB_OUTPUT"
+          fi
