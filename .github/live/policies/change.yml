@@ -1,0 +1,2 @@
+allow: [airlock-live.md]
+pull-request: {branch: airlock-live/change, signed: true}

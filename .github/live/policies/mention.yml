@@ -1,0 +1,4 @@
+allow: [airlock-live.md]
+follow-up: {pulls: any}
+comment:
+status:

@@ -1,0 +1,2 @@
+allow: [airlock-live.md, .github/workflows/airlock-live-probe.yml]
+pull-request: {branch: airlock-live/probe}

@@ -1,0 +1,3 @@
+allow: [airlock-live.md]
+pull-request: {branch: airlock-live/refused}
+status:

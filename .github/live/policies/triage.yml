@@ -1,0 +1,2 @@
+labels: {allowed: ["airlock-live-*"]}
+comment: {sticky: true}
