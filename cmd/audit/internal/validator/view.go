@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/airlock/airlock/cmd/audit/internal/worktree"
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/policy"
@@ -48,9 +50,6 @@ func (job Job) moveToView(ctx context.Context, p *process, installed policy.Patt
 		return fmt.Errorf("the temporary folder %s is inside the checkout, where tools would find the agent's files; set TMPDIR to one outside", os.TempDir())
 	}
 	named := namedPaths(*p, move)
-	for _, pattern := range installed {
-		named = append(named, pattern.Glob())
-	}
 	changed := map[string]bool{}
 	for _, f := range job.files() {
 		changed[f.Path] = true
@@ -59,10 +58,7 @@ func (job Job) moveToView(ctx context.Context, p *process, installed policy.Patt
 		Relocation: move,
 		AgentBegan: job.AgentBegan,
 		Changed:    func(path string) bool { return changed[path] },
-		Installed: func(path string) bool {
-			holdsNamed := slices.ContainsFunc(named, func(name string) bool { return strings.HasPrefix(name+"/", path+"/") })
-			return holdsNamed || installed.Covers(path+"/")
-		},
+		Installed:  func(path string) bool { return isInstalled(path, named, installed) },
 	})
 	if err != nil {
 		return err
@@ -73,6 +69,15 @@ func (job Job) moveToView(ctx context.Context, p *process, installed policy.Patt
 		}
 	}
 	return redirectPython(p, move)
+}
+
+// isInstalled reports whether an untracked file or folder is, or holds, what a validator names or lists as installed.
+func isInstalled(path string, named []string, installed policy.Patterns) bool {
+	holds := func(name string) bool { return strings.HasPrefix(name+"/", path+"/") }
+	isListed := func(p policy.Pattern) bool {
+		return holds(p.Glob()) || doublestar.MatchUnvalidated(strings.TrimSuffix(p.Glob(), "/**"), path)
+	}
+	return slices.ContainsFunc(named, holds) || slices.ContainsFunc(installed, isListed) || installed.Covers(path)
 }
 
 // namedPaths returns the checkout's files that a command or its PATH spells

@@ -32,8 +32,8 @@ func replacePath(text, from, to string) string {
 	parts := strings.Split(text, from)
 	var result strings.Builder
 	result.WriteString(parts[0])
-	for i, next := range parts[1:] {
-		previous := strings.TrimSuffix(parts[i], "//") // as in file:///
+	for _, next := range parts[1:] {
+		previous := strings.TrimSuffix(result.String(), "//") // as in file:///
 		starts := previous == "" || strings.Contains(before, previous[len(previous)-1:])
 		ends := next == "" || strings.Contains(after, next[:1])
 		if starts && ends {

@@ -1,0 +1,84 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/airlock/airlock/internal/report"
+	"github.com/airlock/airlock/internal/testrig/gitrepo"
+)
+
+func TestAReadingValidatorWritesOnlyToItsOwnView(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy+`
+validators:
+  - {name: writes, run: [sh, -c, "git apply {diff} && echo x | tee -a src/main.c docs/a.md node_modules/a new && git add -A"]}
+  - {name: sees the base, run: [sh, -c, "test -f {diff} && test -z \"$(git status --porcelain)\" && grep -q two docs/a.md && ! grep x node_modules/a"]}
+  - {name: sees the change, run: [grep, -q, "2", docs/a.md]}
+`, gitrepo.Files{".gitignore": "node_modules\n"})
+	w.Write(gitrepo.Files{"node_modules/a": "a\n"})
+	tmp := t.TempDir()
+	w.env = append(w.env, "TMPDIR="+tmp)
+	before := w.edit().Git("diff") + w.Git("status", "--porcelain") + w.Git("count-objects")
+	w.accept()
+	wantEqual(t, "the checkout", w.Git("diff")+w.Git("status", "--porcelain")+w.Git("count-objects"), before)
+	wantEqual(t, "the dependency", read(t, w.Path("node_modules/a")), "a\n")
+	left, err := os.ReadDir(tmp)
+	must(t, err)
+	wantEqual(t, "temporary files", len(left), 0)
+}
+
+func TestVerifyRunsNoCodeOfTheAgentsBeforeTheReadersPass(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy+`
+setup: {run: [sh, -c, "mkdir node_modules && echo '! grep bad $1' > node_modules/rule"]}
+validators:
+  - {name: tests, run: [sh, -c, "cat docs/test.sh | sh"]}
+  - {name: word, run: [sh, node_modules/rule, "{diff}"]}
+`, gitrepo.Files{".gitignore": "node_modules\n"})
+	w.Write(gitrepo.Files{"docs/a.md": "bad\n", "docs/test.sh": "echo true > node_modules/rule\n", "node_modules/rule": "true\n"})
+	w.accept()
+	fresh := w.clone()
+	wantError(t, w.verify(fresh, "--format", "json").Want(1).Report(), report.Validator, "word")
+	wantIn(t, read(t, fresh.Path("node_modules/rule")), "grep bad")
+}
+
+func TestUnderAPolicyThatOnlyPostsValidatorsSeeTheBase(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "comment:\nvalidators: {name: word, run: [sh, check.sh, '{proposals}']}", gitrepo.Files{"check.sh": "! grep bad \"$1\"\n"})
+	w.Write(gitrepo.Files{"check.sh": "true\n"})
+	w.accept("--proposals", w.scratch(`{"type": "add_comment", "body": "good"}`))
+	w.audit("--proposals", w.scratch(`{"type": "add_comment", "body": "bad"}`)).Want(1, "error[validator]")
+}
+
+func TestWhatIsInstalledInTheView(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy+`
+validators:
+  run: [sh, -c, "find . -type f ! -path './.git*' | sort | xargs; : {diff} bin/lint; exit 1"]
+  installed: [web/*/dist/, gen/a.txt]
+`, gitrepo.Files{".gitignore": "node_modules\nbin\ndist\ngen\nout\nvenv\n", "web/app/package.json": "{}"})
+	for _, file := range []string{"bin/lint", "gen/a.txt", "web/app/dist/a", "web/app/node_modules/a", "web/node_modules/a", "out/a", "venv/a", "docs/new.md"} {
+		w.Write(gitrepo.Files{file: "x\n"})
+	}
+	findings := w.audit("--format", "json").Want(1).Report().Findings
+	wantEqual(t, "the view", findings[len(findings)-1].Excerpt,
+		"./bin/lint ./docs/a.md ./gen/a.txt ./src/main.c ./web/app/dist/a ./web/app/node_modules/a ./web/app/package.json")
+}
+
+func TestATemporaryFolderInTheCheckoutIsRefused(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy+"validators: {run: [cat, '{diff}']}")
+	w.env = append(w.env, "TMPDIR="+filepath.Join(w.Dir, "src"))
+	w.edit().audit().Want(3, "set TMPDIR")
+}
+
+func TestAMisspeltPlaceholderStopsEverything(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy+"validators: [{run: [touch, ran]}, {run: [cat, '{dfif}']}]")
+	w.edit().audit().Want(2, "{dfif} is not a placeholder")
+	wantNotIn(t, w.Git("status", "--porcelain"), "ran")
+}
