@@ -41,7 +41,6 @@ func TestRulesPage(t *testing.T) {
 		}
 	}
 
-	binaries := must(testrig.Build(t.TempDir()))
 	for _, rule := range needExamples {
 		t.Run(rule[1], func(t *testing.T) {
 			files, session := gitrepo.Files{policy.DefaultPath: "allow: ['**']\n"}, ""
@@ -58,7 +57,7 @@ func TestRulesPage(t *testing.T) {
 			if !strings.Contains(session, "["+rule[1]+"]") {
 				t.Fatal("no example shows this rule")
 			}
-			if got := replay(gitrepo.New(t, t.TempDir(), files), binaries, session); got != session {
+			if got := replay(gitrepo.New(t, t.TempDir(), files), session); got != session {
 				t.Errorf("the page should show\n%s", got)
 			}
 		})
@@ -66,7 +65,7 @@ func TestRulesPage(t *testing.T) {
 }
 
 // replay runs a session's commands, and returns them with their output.
-func replay(repo *gitrepo.Repo, binaries testrig.Binaries, session string) string {
+func replay(repo *gitrepo.Repo, session string) string {
 	var transcript strings.Builder
 	for line := range strings.Lines(session) {
 		if command, ok := strings.CutPrefix(line, "$ "); ok {

@@ -18,8 +18,8 @@ func pick(random *rand.Rand, choices ...string) string { return choices[random.I
 // commitScene puts the base in a real repository, and stages the edit.
 func commitScene(t *testing.T, s scene) *gitrepo.Repo {
 	t.Helper()
-	repo := gitrepo.New(t, t.TempDir(), s.base)
-	repo.Write(s.edit)
+	repo := gitrepo.New(t, t.TempDir(), gitrepo.Files(s.base))
+	repo.Write(gitrepo.Files(s.edit))
 	repo.Git("add", "-A")
 	return repo
 }

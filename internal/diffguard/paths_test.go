@@ -26,7 +26,7 @@ func TestAllowed(t *testing.T) {
 		"bare star":    {policy: "allow: [docs/*]", edit: tree{"docs/x/a": "x\n"}, want: "not-allowed docs/x/a", says: "write docs/** "},
 		"denied":       {policy: allowAll + "deny: [legal]", edit: tree{"legal/a": "x\n"}, want: "not-allowed legal/a", says: "denies"},
 		"deny wins":    {policy: "self-improvement: [a]\ndeny: [a]", edit: tree{"a": "x\n"}, want: "not-allowed a"},
-		"ignored":      {policy: allowAll + "ignore: [a]", edit: tree{"a": "x\n"}, want: "not-allowed a", says: "never ships"},
+		"ignored":      {handMade: true, policy: allowAll + "ignore: [a]", edit: tree{"a": "x\n"}, want: "not-allowed a", says: "never ships"},
 		"ops":          {policy: modifyOnly, base: tree{"a": "1\n", "b": "2\n"}, edit: tree{"a": "3\n", "b": gone, "c": "4\n"}, want: "not-allowed b; not-allowed c", says: "list delete under ops"},
 		"moved inside": {policy: "allow: [docs/]", base: tree{"a": "x\n"}, edit: tree{"a": gone, "docs/a": "x\n"}, want: "not-allowed a"},
 		"never governs": {
@@ -94,9 +94,9 @@ func TestPathNames(t *testing.T) {
 	for _, name := range []string{
 		"a\nb", "a\x7f", "a\u0085", "a\u202eb", "a \u200bb", "a\u200db", "a\xff", "../a", "./a", `..\a`, ".git/config", "a/.GIT/x",
 		"git~1/x", ".g\u200cit/x", ".git./x", ".git /x", ".git::$INDEX_ALLOCATION/x", `a\.git\x`,
-		`a\b`, "a.", "a ", "a./b", strings.Repeat("é", 150),
+		`a\b`, "a.", "a /b", "a./b", strings.Repeat("é", 150),
 	} {
-		scenes["bad "+name] = scene{policy: permit("protected"), edit: tree{name: link + "x"}, want: "path-name " + name + "; symlink " + name}
+		scenes["bad "+name] = scene{handMade: true, policy: permit("protected"), edit: tree{name: link + "x"}, want: "path-name " + name + "; symlink " + name}
 	}
 	play(t, scenes)
 }
@@ -107,7 +107,7 @@ func TestKinds(t *testing.T) {
 	play(t, map[string]scene{
 		"submodules": {
 			base: tree{"a": submodule + "1", "b": submodule + "1"}, edit: tree{"a": submodule + "2", "b": gone, "c": submodule + "1"},
-			want: "submodule a; submodule b; submodule c",
+			handMade: true, want: "submodule a; submodule b; submodule c",
 		},
 		"links": {
 			base: tree{"a": link + "x", "b": link + "x", "c": link + "x"}, edit: tree{"a": link + "y", "b": gone, "c": "x", "d": link + "x"},

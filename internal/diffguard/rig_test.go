@@ -1,10 +1,10 @@
 package diffguard_test
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -20,7 +20,7 @@ import (
 )
 
 // tree maps paths to contents. A content may start with one of the marks below.
-type tree = map[string]string
+type tree map[string]string
 
 const (
 	gone       = "\x01gone"
@@ -37,6 +37,7 @@ type scene struct {
 	policy     string // allowAll by default
 	base, edit tree
 	earlier    []change.Earlier
+	handMade   bool   // no checkout can give this change, so audit verify gets it as a handoff
 	want       string // each finding as "rule place", joined by "; "; a notice is in brackets
 	says       string // in a message, hint or excerpt
 }
@@ -80,40 +81,53 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// withPolicy puts the policy in the base.
+func (s scene) withPolicy() scene {
+	base := tree{policy.DefaultPath: cmp.Or(s.policy, allowAll)}
+	maps.Copy(base, s.base)
+	s.base = base
+	return s
+}
+
+func (s scene) after() tree {
+	after := maps.Clone(s.base)
+	maps.Copy(after, s.edit)
+	return after
+}
+
 func (s scene) input() diffguard.Input {
-	if s.policy == "" {
-		s.policy = allowAll
-	}
+	in, _ := s.withPolicy().build()
+	return in
+}
+
+// build also returns the base's objects.
+func (s scene) build() (diffguard.Input, change.Objects) {
 	read := func(path string) ([]byte, error) {
-		if path == policy.DefaultPath {
-			return []byte(s.policy), nil
-		}
 		if content, ok := s.base[path]; ok {
 			return []byte(content), nil
 		}
 		return nil, fs.ErrNotExist
 	}
-	objects, after := change.Objects{}, tree{}
-	maps.Copy(after, s.base)
-	maps.Copy(after, s.edit)
 	const person = "T <t@example.invalid> 0 +0000"
-	base := objects.Add(plumbing.CommitObject, fmt.Appendf(nil, "tree %s\nauthor %s\ncommitter %[2]s\n\nStart\n", writeTree(objects, s.base), person))
+	ofBase := change.Objects{}
+	base := ofBase.Add(plumbing.CommitObject, fmt.Appendf(nil, "tree %s\nauthor %s\ncommitter %[2]s\n\nStart\n", writeTree(ofBase, s.base), person))
+	objects := maps.Clone(ofBase)
 	return diffguard.Input{
 		Policy:  must(policy.Load(read, policy.DefaultPath, "the test")),
-		Change:  must(change.Load(objects, base, writeTree(objects, after))),
+		Change:  must(change.Load(objects, base, writeTree(objects, s.after()))),
 		Secrets: secrets.NewRegister(registered),
 		Earlier: s.earlier,
-	}
+	}, ofBase
 }
 
-// check judges twice, as the two phases do: the second time with only the objects that the first one read.
+// check judges a scene, and holds both binaries to the result.
 func (s scene) check(t *testing.T) *diffguard.Result {
 	t.Helper()
-	in := s.input()
+	s = s.withPolicy()
+	in, objects := s.build()
 	result := must(diffguard.Check(in))
-	in.Change = must(change.Load(in.Change.Base.Used(), in.Change.Base.Commit, in.Change.Tree))
-	if again := must(diffguard.Check(in)); !reflect.DeepEqual(result, again) {
-		t.Errorf("the phases differ:\n%+v\n%+v", result, again)
+	if s.earlier == nil {
+		s.wantInBothPhases(t, in, objects, result.Findings)
 	}
 	return result
 }
@@ -132,6 +146,7 @@ func summary(findings []report.Finding) string {
 
 func play(t *testing.T, scenes map[string]scene) {
 	t.Helper()
+	forgeOf(t)
 	for name, s := range scenes {
 		t.Run(name, func(t *testing.T) {
 			findings := s.check(t).Findings

@@ -119,6 +119,9 @@ func (f *file) spaceStyle(text []byte) spaceStyle {
 	style := styleOf(f.attributes.Get("whitespace"))
 	style.markdown = isMarkdown(f.Path)
 	style.tabSeparated = hasExtension(f.Path, ".tsv", ".tab")
+	if style.tabSeparated {
+		style.rules &^= blankAtEOF // a row of empty columns
+	}
 	if crlf := bytes.Count(text, []byte("\r\n")); crlf > 0 && crlf == bytes.Count(text, []byte("\n")) {
 		style.rules |= crAtEOL
 	}
