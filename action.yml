@@ -186,15 +186,14 @@ runs:
       env:
         IN_WORK: ${{ steps.install.outputs.work }}
         IN_DIR: ${{ inputs.dir }}
-        IN_BASE: ${{ inputs.base }}
         IN_HANDOFF: ${{ inputs.handoff }}
 
     - name: Check out the base
-      if: steps.find.outputs.checkout != ''
+      if: steps.find.outputs.checkout == 'true'
       uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
       with:
         repository: ${{ inputs.repository || github.repository }}
-        ref: ${{ steps.find.outputs.checkout }}
+        ref: ${{ inputs.base || steps.find.outputs.base }}
         path: ${{ inputs.dir }}
         token: ${{ inputs.token }}
         persist-credentials: false

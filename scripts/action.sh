@@ -146,18 +146,12 @@ step_label() {
 
 # Says which commit to check out, where the workflow has checked out none. The
 # handoff's base is only a claim, so verify is not given it, and decides by itself.
+# A handoff that only posts may name none, and then the run's own commit is taken.
 step_find() {
   local claim='"base": *"([0-9a-f]{40})"'
   find_handoff || fail "$missing_handoff"
-  [[ ! -d $IN_DIR || -z $(ls -A "$IN_DIR") ]] || return 0
-  if [[ -n $IN_BASE ]]; then
-    [[ $IN_BASE != *[[:cntrl:]]* ]] || fail "base has a control character"
-    output checkout "$IN_BASE"
-  elif [[ $(head -c 8192 "$handoff/handoff.json") =~ $claim ]]; then
-    output checkout "${BASH_REMATCH[1]}"
-  else
-    fail "the handoff names no base; run audit again, with the same version of Airlock as this job"
-  fi
+  if [[ ! -d $IN_DIR || -z $(ls -A "$IN_DIR") ]]; then output checkout true; fi
+  if [[ $(head -c 8192 "$handoff/handoff.json") =~ $claim ]]; then output base "${BASH_REMATCH[1]}"; fi
 }
 
 step_verify() {

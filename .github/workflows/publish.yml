@@ -299,7 +299,10 @@ jobs:
           token: ${{ steps.app.outputs.token || secrets.token || github.token }}
           secrets: ${{ secrets.secrets }}
           agent-job: ${{ contains(needs.*.result, 'failure') && 'failure' || contains(needs.*.result, 'cancelled') && 'cancelled' || inputs.agent-job }}
-          refused: ${{ inputs.refused || needs.verify.outputs.refused-rules || needs.preview.outputs.refused-rules || needs.approve.result == 'failure' && 'approval' || '' }}
+          refused: >-
+            ${{ needs.verify.result == 'failure' && needs.verify.outputs.refused-rules ||
+            needs.preview.result == 'failure' && needs.preview.outputs.refused-rules ||
+            needs.approve.result == 'failure' && 'approval' || inputs.refused }}
           digest: ${{ inputs.digest }}
           verified: ${{ needs.verify.result == 'success' && inputs.digest || '' }}
           environment: ${{ inputs.environment }}

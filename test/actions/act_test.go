@@ -116,6 +116,11 @@ func (u *user) act(trigger, workflow, agent string, flags ...string) outcome {
 	return execute(u.t, u.Dir, []string{"ACT_DISABLE_VERSION_CHECK=1"}, append(argv, flags...)...)
 }
 
+// repinned makes a sample use [airlockPin], whichever commit it names.
+func repinned(workflow string) string {
+	return regexp.MustCompile(`(`+repository+`[\w./-]*)@\w+`).ReplaceAllString(workflow, "${1}@"+strings.Repeat("0", 40))
+}
+
 // fromFork names the revision that act, unlike GitHub, does not tell a reusable workflow.
 func fromFork(workflow string) string {
 	digest := regexp.MustCompile(`(?m)^      digest: \$\{\{ needs\..*\n`)

@@ -24,7 +24,7 @@ func example(t *testing.T, name string) (gitrepo.Files, string) {
 		}
 		return err
 	}))
-	return files, files[".github/workflows/"+name+".yml"]
+	return files, repinned(files[".github/workflows/"+name+".yml"])
 }
 
 const pricesResult = `{"title": "medium costs more", "summary": "Checked three plans.",

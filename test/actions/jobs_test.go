@@ -276,9 +276,8 @@ func TestTheOtherJobs(t *testing.T) {
 func TestTheWorkflowForGitea(t *testing.T) {
 	t.Parallel()
 	sample := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(readFile(t, testrig.Root(), "docs/gitea.md"))[1]
-	sample = regexp.MustCompile(repository+`(/publish)?@\w+`).ReplaceAllString(sample, repository+"$1@"+strings.Repeat("0", 40))
 	u := newUser(t, server.NewRepo(t), docs(""))
 	u.secrets["AIRLOCK_TOKEN"] = u.secrets["WRITE_TOKEN"]
-	u.act("workflow_dispatch", sample, allowedEdit).succeeds("uploaded handoff").without("uploaded airlock-")
+	u.act("workflow_dispatch", repinned(sample), allowedEdit).succeeds("uploaded handoff").without("uploaded airlock-")
 	u.wantPull("docs/a.md")
 }
