@@ -33,7 +33,7 @@ func TestTheReadmeShowsWhatTheDemoPrints(t *testing.T) {
 	demo := exec.Command("go", "run", "./examples/demo")
 	demo.Dir = testrig.Root()
 	out, err := demo.CombinedOutput()
-	wantIn(t, string(out), "pull request #1 created", "Airlock evidence")
+	wantIn(t, string(out), "pull request #1 created", "Airlock evidence", "chore(prices): correct the spelling\n    Test: Describe the plans", "**Airlock:** done")
 	must(t, err)
 	refusal := regexp.MustCompile(`(?s)    error\[.*refused: .*?\n`).FindString(string(out))
 	refusal = regexp.MustCompile(`(?m)^    `).ReplaceAllString(refusal, "")
