@@ -9,7 +9,7 @@ func checkWorkflow(f *file) {
 	if !workflow.IsWorkflow(f.Path) || f.reverted() {
 		return
 	}
-	findings := workflow.CheckChange(f.in.Policy, f.Path, nilIfAbsent(f.original()), nilIfAbsent(f.New), f.in.Text, nil)
+	findings := workflow.CheckChange(f.in.Policy, f.Path, nilIfAbsent(f.original()), nilIfAbsent(f.New), f.in.Text, f.in.Budget)
 	for _, finding := range findings {
 		if listed := f.add(finding); listed != nil {
 			listed.Excerpt = f.excerpt(f.edit.after, f.line(finding.Line))

@@ -46,6 +46,7 @@ const (
 	Handoff    Rule = "handoff"    // the files between the jobs
 	Base       Rule = "base"       // the commit that a change sits on
 	Requester  Rule = "requester"  // who may start a run
+	Token      Rule = "token"      // a token in the agent's job that can push
 	FollowUp   Rule = "follow-up"  // a commit for an open pull request
 	Verify     Rule = "verify"     // validators rerun on a fresh runner
 	Approval   Rule = "approval"   // a person's consent
@@ -56,7 +57,7 @@ const (
 var allRules = []Rule{
 	NotAllowed, PolicyFile, PathName, SpecialFile, Submodule, Filter, TooLarge, LinePattern, Schema, Validator, Workflow,
 	Protected, Symlink, Executable, Binary, Whitespace, ConflictMarker, HiddenText, Syntax, Secret, Ignored, Churn,
-	Proposal, Result, Title, Unfinished, Handoff, Base, Requester, FollowUp, Verify, Approval, Delivery,
+	Proposal, Result, Title, Unfinished, Handoff, Base, Requester, Token, FollowUp, Verify, Approval, Delivery,
 	Ledger,
 }
 
