@@ -1,16 +1,13 @@
 package bundle
 
 import (
-	"bufio"
 	"bytes"
-	"crypto/sha1"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/klauspost/compress/zlib"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 
 	"github.com/airlock/airlock/internal/change"
 )
@@ -18,88 +15,67 @@ import (
 var errInflation = fmt.Errorf("%w: it would inflate to more than %d MiB a file, %d MiB in all, or its own size allows",
 	change.ErrTooLarge, change.MaxFileBytes>>20, change.MaxTotalBytes>>20)
 
-// packReader reads what [change.Objects.WritePack] writes. go-git's scanner
-// is much slower, since it copies every byte aside as it inflates.
-type packReader struct {
-	in       *bufio.Reader
-	inflater io.Reader
-	budget   int64 // bytes that may still be inflated
-}
-
-func readPack(pack *io.SectionReader) (change.Objects, error) {
-	checksum, end := sha1.New(), pack.Size()-sha1.Size
-	r := packReader{
-		in:     bufio.NewReaderSize(io.TeeReader(io.LimitReader(pack, end), checksum), 64<<10),
-		budget: min(maxInflatedBytes, pack.Size()*maxDeflateRatio),
-	}
-	var start [len(change.PackSignature) + 4]byte
-	if _, err := io.ReadFull(r.in, start[:]); err != nil || !bytes.HasPrefix(start[:], []byte(change.PackSignature)) {
+// readPack reads what [change.Objects.WritePack] writes. It uses go-git's scanner
+// and not its parser, which would inflate any size and resolve deltas.
+func readPack(pack *io.SectionReader) ([]change.Object, error) {
+	scanner := packfile.NewScanner(pack)
+	_, count, err := scanner.Header()
+	if err != nil {
 		return nil, errors.New("it is not a version 2 pack")
 	}
-	count := binary.BigEndian.Uint32(start[len(change.PackSignature):])
 	if count > maxObjects {
 		return nil, fmt.Errorf("%w: it has more than %d objects", change.ErrTooLarge, change.MaxObjects)
 	}
 
 	var objects []change.Object
+	budget := min(maxInflatedBytes, pack.Size()*maxDeflateRatio)
 	for range count {
-		object, err := r.next()
+		object, err := nextObject(scanner, min(budget, change.MaxFileBytes))
 		if err != nil {
 			return nil, err
 		}
+		budget -= int64(len(object.Data))
 		objects = append(objects, object)
 	}
-
-	if _, err := r.in.Peek(1); err == nil {
-		return nil, errors.New("it goes on after its last object")
-	}
-	stated := make([]byte, sha1.Size)
-	if _, err := pack.ReadAt(stated, end); err != nil || !bytes.Equal(stated, checksum.Sum(nil)) {
-		return nil, errors.New("its checksum does not match")
-	}
-	return change.Store(objects), nil
+	return objects, checkEnd(scanner, pack.Size())
 }
 
-func (r *packReader) next() (change.Object, error) {
-	first, err := r.in.ReadByte()
-	var high uint64 // the size, but for its low four bits
-	if err == nil && first&0x80 != 0 {
-		high, err = binary.ReadUvarint(r.in)
-	}
-	kind, size := plumbing.ObjectType(first>>4&7), int64(min(high, change.MaxFileBytes)<<4)+int64(first&0x0f)
+func nextObject(scanner *packfile.Scanner, maxSize int64) (change.Object, error) {
+	header, err := scanner.NextObjectHeader()
 	switch {
 	case err != nil:
 		return change.Object{}, fmt.Errorf("an object's header is broken: %w", err)
-	case kind != plumbing.CommitObject && kind != plumbing.TreeObject && kind != plumbing.BlobObject:
+	case header.Type != plumbing.CommitObject && header.Type != plumbing.TreeObject && header.Type != plumbing.BlobObject:
 		// Deltas above all: a chain of small ones can cost without bound.
-		return change.Object{}, fmt.Errorf("it holds an object of type %s, which audit never writes", kind)
-	case size > min(change.MaxFileBytes, r.budget):
+		return change.Object{}, fmt.Errorf("it holds an object of type %s, which audit never writes", header.Type)
+	case header.Length < 0 || header.Length > maxSize:
 		return change.Object{}, errInflation
 	}
-	r.budget -= size
-	data, err := r.inflate(size)
-	return change.Object{Type: kind, Data: data}, err
+
+	content := bytes.NewBuffer(make([]byte, 0, header.Length))
+	size, _, err := scanner.NextObject(content) // which inflates no more than the stated length
+	switch {
+	case errors.Is(err, packfile.ErrInflatedSizeMismatch):
+		return change.Object{}, errors.New("an object is longer than its stated length")
+	case err != nil:
+		return change.Object{}, fmt.Errorf("an object is broken: %w", err)
+	case size < header.Length:
+		return change.Object{}, errors.New("an object is shorter than its stated length")
+	}
+	return change.Object{Type: header.Type, Data: content.Bytes()}, nil
 }
 
-// inflate reads one zlib stream, which must hold exactly size bytes.
-func (r *packReader) inflate(size int64) (data []byte, err error) {
-	if used, ok := r.inflater.(zlib.Resetter); ok {
-		err = used.Reset(r.in, nil)
-	} else {
-		r.inflater, err = zlib.NewReader(r.in)
+// checkEnd wants the checksum after the last object, and nothing more.
+func checkEnd(scanner *packfile.Scanner, size int64) error {
+	_, checksumErr := scanner.Checksum()
+	end, err := scanner.SeekFromStart(0) // the only way to learn how far it has read
+	switch {
+	case err != nil:
+		return err
+	case end < size:
+		return errors.New("it goes on after its last object")
+	case checksumErr != nil:
+		return errors.New("its checksum does not match")
 	}
-	if err != nil {
-		return nil, err
-	}
-	data = make([]byte, size)
-	if _, err := io.ReadFull(r.inflater, data); err != nil {
-		return nil, fmt.Errorf("an object is broken, or shorter than its stated length: %w", err)
-	}
-	switch extra, err := io.CopyN(io.Discard, r.inflater, 1); {
-	case extra > 0:
-		return nil, errors.New("an object is longer than its stated length")
-	case !errors.Is(err, io.EOF):
-		return nil, err
-	}
-	return data, nil
+	return nil
 }

@@ -50,15 +50,20 @@ func Read(r io.ReaderAt, size int64, base plumbing.Hash) (*change.Change, error)
 	if err != nil {
 		return nil, fmt.Errorf("reading its pack: %w", err)
 	}
-	if objects[tip].Type != plumbing.CommitObject {
+	storage, err := change.Store(objects)
+	if err != nil {
+		return nil, err
+	}
+	object, err := storage.Object(tip)
+	if err != nil || object.Type != plumbing.CommitObject {
 		return nil, errors.New("its ref names no commit in its pack")
 	}
-	commit, err := change.ParseCommit(objects[tip].Data)
+	commit, err := change.ParseCommit(object.Data)
 	if err != nil {
 		return nil, err
 	}
 	if len(commit.Parents) != 1 || commit.Parents[0] != base {
 		return nil, errors.New("it must hold one commit, whose only parent is the base")
 	}
-	return change.Load(objects, base, commit.Tree)
+	return change.Load(storage, base, commit.Tree)
 }

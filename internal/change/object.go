@@ -62,17 +62,6 @@ func (objects Objects) Add(kind plumbing.ObjectType, data []byte) plumbing.Hash 
 	return id
 }
 
-// Store is like [Objects.Add] for many objects, on all cores.
-func Store(list []Object) Objects {
-	ids := make([]plumbing.Hash, len(list))
-	ForEach(len(list), func(i int) { ids[i] = plumbing.ComputeHash(list[i].Type, list[i].Data) })
-	objects := make(Objects, len(list))
-	for i, id := range ids {
-		objects[id] = list[i]
-	}
-	return objects
-}
-
 // Over returns a source that looks in objects first, and then in under.
 func (objects Objects) Over(under Source) Source {
 	return overlay{top: objects, under: under}

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -22,6 +23,7 @@ type Snapshot struct {
 
 	source Source
 	mu     sync.Mutex
+	fetch  Fetcher // while borrowing
 	used   Objects
 	bytes  int64
 	trees  map[plumbing.Hash][]Entry
@@ -86,6 +88,23 @@ func (s *Snapshot) ReadFile(file string) ([]byte, error) {
 	return s.read(entry.ID, plumbing.BlobObject)
 }
 
+// Fetcher reads an object from elsewhere, and checks it against its ID.
+type Fetcher func(kind plumbing.ObjectType, id plumbing.Hash) ([]byte, error)
+
+// Borrow calls read, during which the snapshot fetches the objects that its source lacks.
+// It keeps what it has fetched. Two calls must not overlap.
+func (s *Snapshot) Borrow(fetch Fetcher, read func() error) error {
+	s.setFetcher(fetch)
+	defer s.setFetcher(nil)
+	return read()
+}
+
+func (s *Snapshot) setFetcher(fetch Fetcher) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.fetch = fetch
+}
+
 // Used returns every object read so far.
 func (s *Snapshot) Used() Objects {
 	s.mu.Lock()
@@ -116,10 +135,16 @@ func (s *Snapshot) entries(id plumbing.Hash) ([]Entry, error) {
 func (s *Snapshot) read(id plumbing.Hash, kind plumbing.ObjectType) ([]byte, error) {
 	s.mu.Lock()
 	object, ok := s.used[id]
+	fetch := s.fetch
 	s.mu.Unlock()
 	if !ok {
 		var err error
-		if object, err = s.source.Object(id); err != nil {
+		object, err = s.source.Object(id)
+		if errors.Is(err, ErrMissing) && fetch != nil {
+			object.Type = kind
+			object.Data, err = fetch(kind, id)
+		}
+		if err != nil {
 			return nil, err
 		}
 		if err = s.remember(id, object); err != nil {
