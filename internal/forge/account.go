@@ -23,7 +23,7 @@ func (a Account) Is(other Account) bool {
 
 // Self returns the account that the token writes as.
 func (c *Client) Self(ctx context.Context) (Account, error) {
-	return c.self.get(func() (Account, error) { return c.dialect.readSelf(ctx) })
+	return c.known.self.get(func() (Account, error) { return c.dialect.readSelf(ctx) })
 }
 
 // HasWriteAccess reports whether the forge lets an account push to the repository.

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/google/go-github/v62/github"
 
@@ -32,8 +31,7 @@ type Client struct {
 	github  *github.Client
 	dialect dialect
 
-	settings *memo[*github.Repository]
-	self     *memo[Account]
+	known *known
 }
 
 var (
@@ -58,7 +56,7 @@ func New(env runner.Env, log func(message string)) (*Client, error) {
 	owner, name, _ := strings.Cut(env.Repository, "/")
 	client := &Client{
 		server: server, api: api, repository: env.Repository, owner: owner, name: name, token: env.Token,
-		log: log, network: newNetwork(), settings: &memo[*github.Repository]{}, self: &memo[Account]{},
+		log: log, network: newNetwork(), known: &known{},
 	}
 	client.connect()
 	return client, nil
@@ -133,23 +131,4 @@ func (c *Client) create(ctx context.Context, path string, body, reply any) error
 func (c *Client) set(ctx context.Context, method, path string, body, reply any) error {
 	_, err := c.call(repeatable(ctx), method, path, body, reply)
 	return err
-}
-
-// memo keeps the first answer that is not an error.
-type memo[T any] struct {
-	mu    sync.Mutex
-	known bool
-	value T
-}
-
-func (m *memo[T]) get(load func() (T, error)) (T, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.known {
-		return m.value, nil
-	}
-	var err error
-	m.value, err = load()
-	m.known = err == nil
-	return m.value, err
 }

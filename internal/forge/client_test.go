@@ -182,9 +182,9 @@ func TestReadFile(t *testing.T) {
 	c, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		reply, ok := map[string]string{
 			"/repos/o/r":                 `{"default_branch": "main"}`,
-			"/repos/o/r/contents/a #?%b": `{"type": "file", "size": 5, "content": "aGVs\nbG8=\n"}`,
+			"/repos/o/r/contents/a #?%b": `{"type": "file", "size": 5, "encoding": "base64", "content": "aGVs\nbG8=\n"}`,
 			"/repos/o/r/contents/empty":  `{"type": "file", "size": 0, "content": ""}`,
-			"/repos/o/r/contents/large":  `{"type": "file", "size": 2000000, "content": ""}`,
+			"/repos/o/r/contents/large":  `{"type": "file", "size": 2000000, "encoding": "none", "content": ""}`,
 			"/repos/o/r/contents/link":   `{"type": "symlink"}`,
 			"/repos/o/r/contents/folder": `[]`,
 			"/repos/o/r/contents/page":   `<html>`,

@@ -9,7 +9,10 @@ import (
 // dialect is all that GitHub and Gitea do differently. What they do alike is a method of [Client].
 type dialect interface {
 	basicDialect
+	historyDialect
 	pullDialect
+	diffDialect
+	runDialect
 	postDialect
 	briefDialect
 }
@@ -34,10 +37,6 @@ type basicDialect interface {
 	readSelf(ctx context.Context) (Account, error)
 	canPush(ctx context.Context) (bool, error)
 	hasWriteAccess(ctx context.Context, login string) (bool, error)
-}
-
-type pullDialect interface {
-	mergeScheduled(ctx context.Context, pull *Pull) (bool, error)
 }
 
 // Features is what a forge offers, where that differs between them.

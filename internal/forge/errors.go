@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"time"
@@ -22,8 +23,9 @@ type Error struct {
 	Advice    string // for a known refusal, the cause and the setting to change
 	Uncertain bool   // the forge broke down, fell silent or was busy with a like write, so look before trying again
 
-	wait  time.Duration // that the forge asked for
-	cause error         // of a request without a reply
+	wait    time.Duration // that the forge asked for
+	pending bool          // no answer came from the forge itself, which may still be at work
+	cause   error         // of a request without a reply
 }
 
 func (e *Error) Unwrap() error { return e.cause }
@@ -85,7 +87,10 @@ func (c *Client) requestName(r *http.Request) string {
 
 // unanswered describes a request that got no reply.
 func (c *Client) unanswered(r *http.Request, cause error) *Error {
-	return &Error{Request: c.requestName(r), Said: c.quote(cause.Error()), Uncertain: isTransient(cause), cause: cause}
+	e := &Error{Request: c.requestName(r), Said: c.quote(cause.Error()), Uncertain: isTransient(cause), cause: cause}
+	network, ok := errors.AsType[*net.OpError](cause)
+	e.pending = !ok || network.Op != "dial"
+	return e
 }
 
 // refused describes a request whose reply is not a success.
@@ -98,6 +103,8 @@ func (c *Client) refused(r *http.Request, response *http.Response) *Error {
 	e := &Error{Request: c.requestName(r), Status: response.StatusCode, wait: askedWait(response.Header, 0)}
 	e.Said = c.quote(cmp.Or(said, http.StatusText(e.Status)))
 	e.Uncertain = e.Status >= http.StatusInternalServerError || e.says(pendingReview)
+	// From 502 on it is a gateway that gave up waiting, but 503 turns a request away.
+	e.pending = e.Status >= http.StatusBadGateway && e.Status != http.StatusServiceUnavailable
 	e.Advice = c.advise(e)
 	return e
 }

@@ -3,13 +3,13 @@ package forge
 import (
 	"bytes"
 	"context"
-	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"net/http"
 	"net/url"
 
-	"github.com/go-json-experiment/json"
+	"github.com/google/go-github/v62/github"
 )
 
 // ReadFile returns a regular file of up to 1 MiB at a ref, where "" is the
@@ -18,6 +18,7 @@ func (c *Client) ReadFile(ctx context.Context, path, ref string) ([]byte, error)
 	if !fs.ValidPath(path) {
 		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}
+	// go-github's own call refuses a name with two dots in it.
 	address := c.path("/contents/%s", path)
 	if ref != "" {
 		address += "?ref=" + url.QueryEscape(ref)
@@ -29,22 +30,18 @@ func (c *Client) ReadFile(ctx context.Context, path, ref string) ([]byte, error)
 		return nil, err
 	}
 
-	var file struct {
-		Type    string `json:"type"`
-		Size    int    `json:"size"`
-		Content string `json:"content"`
-	}
+	var file github.RepositoryContent
 	if isFolder := bytes.HasPrefix(reply.Bytes(), []byte("[")); !isFolder {
 		if err := json.Unmarshal(reply.Bytes(), &file); err != nil {
 			return nil, fmt.Errorf("the reply for %s is not the API's; check GITHUB_API_URL", path)
 		}
 	}
-	if file.Type != "file" {
+	if file.GetType() != "file" {
 		return nil, fmt.Errorf("%s is not a regular file: %w", path, fs.ErrNotExist)
 	}
-	data, err := base64.StdEncoding.DecodeString(file.Content)
-	if err != nil || len(data) != file.Size {
-		return nil, fmt.Errorf("the forge did not send all %d bytes of %s; keep the file under 1 MiB", file.Size, path)
+	content, err := file.GetContent()
+	if err != nil || len(content) != file.GetSize() {
+		return nil, fmt.Errorf("the forge did not send all %d bytes of %s; keep the file under 1 MiB", file.GetSize(), path)
 	}
-	return data, nil
+	return []byte(content), nil
 }

@@ -3,8 +3,13 @@ package forge
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/google/go-github/v62/github"
 )
 
 // ActionsLogin is the account of GitHub's job tokens.
@@ -45,6 +50,53 @@ func (g gitHub) hasWriteAccess(ctx context.Context, login string) (bool, error) 
 
 func (g gitHub) canPush(ctx context.Context) (bool, error) { return g.beginsPush(ctx) }
 
-func (gitHub) mergeScheduled(_ context.Context, pull *Pull) (bool, error) {
-	return pull.AutoMerge != nil, nil
+// branch has a type of its own, as go-github's lacks the protection.
+func (g gitHub) branch(ctx context.Context, name string) (*Branch, error) {
+	var reply struct {
+		github.Branch
+		Protection struct {
+			Enabled *bool `json:"enabled"`
+		} `json:"protection"`
+	}
+	if err := g.get(ctx, g.path("/branches/%s", name), &reply); err != nil {
+		return nil, err
+	}
+	tip, classic := listedCommitOf(reply.Commit), reply.Protection.Enabled
+	return &Branch{Tip: tip.ID, Protected: reply.GetProtected(), RulesOnly: classic != nil && !*classic, name: reply.GetName(), commit: tip}, nil
 }
+
+func (g gitHub) commit(ctx context.Context, id plumbing.Hash) (Commit, error) {
+	commit, err := checked(g.github.Git.GetCommit(ctx, g.owner, g.name, id.String()))
+	return commitOf(commit), err
+}
+
+// isAncestor asks what the commit has that the tip lacks, so that a yes is an empty reply.
+func (g gitHub) isAncestor(ctx context.Context, commit plumbing.Hash, tip string) (bool, error) {
+	comparison, err := g.compare(ctx, tip, commit)
+	if err != nil {
+		return false, err
+	}
+	return comparison.TotalCommits != nil && *comparison.TotalCommits == 0, nil
+}
+
+func (g gitHub) compare(ctx context.Context, base string, head plumbing.Hash) (*github.CommitsComparison, error) {
+	return checked(g.github.Repositories.CompareCommits(ctx, g.owner, g.name, base, head.String(), &github.ListOptions{PerPage: 1}))
+}
+
+func (g gitHub) treeEntries(ctx context.Context, revision string) ([]*github.TreeEntry, error) {
+	tree, err := checked(g.github.Git.GetTree(ctx, g.owner, g.name, revision, false))
+	if err != nil {
+		return nil, err
+	}
+	if tree.GetTruncated() {
+		return nil, fmt.Errorf("%w: the folder %s", ErrCutShort, revision)
+	}
+	return tree.Entries, nil
+}
+
+func (g gitHub) runCreated(ctx context.Context, runID int64) (time.Time, error) {
+	run, err := checked(g.github.Actions.GetWorkflowRunByID(ctx, g.owner, g.name, runID))
+	return run.GetCreatedAt().Time, err
+}
+
+func (gitHub) requireEnvironments() error { return nil }

@@ -18,6 +18,8 @@ const (
 	maxPages = 100
 	// maxParallel bounds the requests that one read has in flight.
 	maxParallel = 8
+
+	totalHeader = "X-Total-Count"
 )
 
 // pageReader reads one page of a list, as the List methods of go-github's services do.
@@ -54,7 +56,7 @@ func lastPage(response *github.Response, number, onPage, soFar int) int {
 		return max(response.LastPage, number+1)
 	}
 	// Some of Gitea's lists have a total and no Link.
-	total, _ := strconv.Atoi(response.Header.Get("X-Total-Count"))
+	total, _ := strconv.Atoi(response.Header.Get(totalHeader))
 	if onPage == 0 || soFar >= total {
 		return number
 	}
@@ -99,13 +101,6 @@ func openAndNewest[T any](inState func(state string) pageReader[T], isOpen func(
 	}
 	open, err := allPages(inState("open"))
 	return append(open, slices.DeleteFunc(recent, isOpen)...), err
-}
-
-func openAndRecent[T interface{ IsOpen() bool }](ctx context.Context, c *Client, path string, query url.Values, newest int) ([]T, error) {
-	return openAndNewest(func(state string) pageReader[T] {
-		query.Set("state", state)
-		return pagesOf[T](ctx, c, path, query)
-	}, T.IsOpen, newest)
 }
 
 func mapped[From, To any](items []From, convert func(From) To) []To {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -17,122 +15,121 @@ import (
 // ErrPullExists means that the branch already has an open pull request.
 var ErrPullExists = errors.New("the branch already has a pull request")
 
-const (
-	// recentPulls is how far back a branch's closed pull requests are read.
-	recentPulls = 20
-	// giteaClosedPages bounds the search for them on Gitea, which cannot filter by branch.
-	giteaClosedPages = 20
-	// giteaDraft is the title prefix that makes a draft on Gitea.
-	giteaDraft = "WIP: "
-	// giteaLostEdit is what Gitea tells the slower of two writers of one text.
-	giteaLostEdit = "is already changed"
-)
+type pullDialect interface {
+	pull(ctx context.Context, number int) (*Pull, error)
+	head(ctx context.Context, pull *Pull) (plumbing.Hash, error)
+	// pullsFrom may add others, and need not sort.
+	pullsFrom(ctx context.Context, branch, target string) ([]*Pull, error)
+	mergeScheduled(ctx context.Context, pull *Pull) (bool, error)
+	pullTitle(title string, draft bool) string
+	closePull(ctx context.Context, number int, body string) error
+	countBranches(ctx context.Context, prefix string) (int, error)
+}
 
 // Pull is a pull request.
 type Pull struct {
 	Issue
-	Draft    bool       `json:"draft"`
-	MergedAt *time.Time `json:"merged_at"`
-	Head     End        `json:"head"`
-	Base     End        `json:"base"`
-
-	AutoMerge *struct{} `json:"auto_merge"`
+	Draft      bool
+	MergedAt   *time.Time
+	Head, Base End
 
 	// Only [Client.Pull] gives these.
-	Commits        int  `json:"commits"`
-	ChangedFiles   int  `json:"changed_files"`
-	GiteaMergeBase hash `json:"merge_base"`
+	Commits, ChangedFiles int
+
+	autoMerge bool          // GitHub's
+	mergeBase plumbing.Hash // Gitea's
 }
 
 // End is the head or the base of a pull request.
 type End struct {
-	named
-	Ref   string `json:"ref"`
-	Label string `json:"label"`
-	Repo  struct {
-		FullName string `json:"full_name"`
-	} `json:"repo"`
+	Ref        string
+	Repository string // as owner/name; "" for a fork that is gone
+	commit     plumbing.Hash
+}
+
+// Commit returns the commit that the branch is at.
+func (e End) Commit() plumbing.Hash { return e.commit }
+
+func pullOf(p *github.PullRequest) *Pull {
+	if p == nil {
+		return nil
+	}
+	issue := issueOf(&github.Issue{
+		ID: p.ID, Number: p.Number, State: p.State, Title: p.Title, Body: p.Body, HTMLURL: p.HTMLURL,
+		User: p.User, AuthorAssociation: p.AuthorAssociation, CreatedAt: p.CreatedAt, UpdatedAt: p.UpdatedAt,
+		Labels: p.Labels, Assignees: p.Assignees, Comments: p.Comments,
+	})
+	return &Pull{
+		Issue: *issue, Draft: p.GetDraft(), MergedAt: p.MergedAt.GetTime(), Head: endOf(p.Head), Base: endOf(p.Base),
+		Commits: p.GetCommits(), ChangedFiles: p.GetChangedFiles(), autoMerge: p.AutoMerge != nil,
+	}
+}
+
+func endOf(branch *github.PullRequestBranch) End {
+	end := End{Ref: branch.GetRef(), Repository: branch.GetRepo().GetFullName(), commit: objectID(branch.GetSHA())}
+	if strings.HasPrefix(end.Ref, "refs/pull/") { // Gitea, once the branch is deleted
+		end.Ref = branch.GetLabel()
+	}
+	return end
 }
 
 // Branch returns the pull request's head branch, or "" if that is in a fork.
 func (p *Pull) Branch() string {
-	switch {
-	case p.Head.Repo.FullName == "" || p.Head.Repo.FullName != p.Base.Repo.FullName:
+	if p.Head.Repository == "" || p.Head.Repository != p.Base.Repository {
 		return ""
-	case strings.HasPrefix(p.Head.Ref, "refs/pull/"): // Gitea, once the branch is deleted
-		return p.Head.Label
 	}
 	return p.Head.Ref
 }
 
 // Pull reads one pull request.
 func (c *Client) Pull(ctx context.Context, number int) (*Pull, error) {
-	var pull Pull
-	return &pull, c.get(ctx, c.path("/pulls/%d", number), &pull)
+	return c.dialect.pull(ctx, number)
 }
 
 // Head returns the last commit that the forge has taken into a pull request.
 func (c *Client) Head(ctx context.Context, pull *Pull) (plumbing.Hash, error) {
-	if !c.IsGitea() {
-		return pull.Head.id(), nil
+	return c.dialect.head(ctx, pull)
+}
+
+// MergeScheduled reports whether a pull request is set to be merged when its checks pass.
+func (c *Client) MergeScheduled(ctx context.Context, pull *Pull) (bool, error) {
+	return c.dialect.mergeScheduled(ctx, pull)
+}
+
+func (c *Client) pullPages(ctx context.Context, filter github.PullRequestListOptions) pageReader[*Pull] {
+	return func(page github.ListOptions) ([]*Pull, *github.Response, error) {
+		options := filter
+		options.ListOptions = page
+		pulls, response, err := c.github.PullRequests.List(ctx, c.owner, c.name, &options)
+		return mapped(pulls, pullOf), response, err
 	}
-	// Gitea reports where the branch is now, even for a pull request closed long ago.
-	var refs []struct {
-		Object named `json:"object"`
-	}
-	err := c.get(ctx, c.path("/git/refs/pull/%d/head", pull.Number), &refs)
-	if Status(err) == http.StatusNotFound || err == nil && len(refs) == 0 {
-		return plumbing.ZeroHash, nil
-	}
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
-	return refs[0].Object.id(), nil
 }
 
 // OpenPulls lists the open pull requests of the whole repository.
 func (c *Client) OpenPulls(ctx context.Context) ([]*Pull, error) {
-	return list[*Pull](ctx, c, c.path("/pulls"), url.Values{"state": {"open"}})
+	return allPages(c.pullPages(ctx, github.PullRequestListOptions{State: "open"}))
 }
 
 // PullsFrom lists a branch's open pull requests and, at least where it has
 // none, its latest closed ones. The oldest comes first.
-func (c *Client) PullsFrom(ctx context.Context, branch, target string) (pulls []*Pull, err error) {
-	if c.IsGitea() {
-		pulls, err = c.giteaPullsFrom(ctx, branch, target)
-	} else {
-		owner, _, _ := strings.Cut(c.repository, "/")
-		query := url.Values{"head": {owner + ":" + branch}, "sort": {"created"}, "direction": {"desc"}}
-		pulls, err = openAndRecent[*Pull](ctx, c, c.path("/pulls"), query, recentPulls)
-	}
+func (c *Client) PullsFrom(ctx context.Context, branch, target string) ([]*Pull, error) {
+	pulls, err := c.dialect.pullsFrom(ctx, branch, target)
 	pulls = slices.DeleteFunc(pulls, func(p *Pull) bool { return p.Branch() != branch })
-	slices.SortFunc(pulls, func(a, b *Pull) int { return a.Number - b.Number })
-	return slices.CompactFunc(pulls, func(a, b *Pull) bool { return a.Number == b.Number }), err
+	return byNumber(pulls), err
 }
 
-func (c *Client) giteaPullsFrom(ctx context.Context, branch, target string) ([]*Pull, error) {
-	isFromBranch := func(p *Pull) bool { return p.Branch() == branch }
-	open, err := c.OpenPulls(ctx)
-	if err != nil || slices.ContainsFunc(open, isFromBranch) {
-		return open, err
-	}
-	// This finds just one pull request, but a 404 saves the search.
-	var first Pull
-	err = c.get(ctx, c.path("/pulls/")+url.PathEscape(target)+"/"+url.PathEscape(branch), &first)
-	if Status(err) == http.StatusNotFound {
-		return nil, nil
-	}
-	read := pagesOf[*Pull](ctx, c, c.path("/pulls"), url.Values{"state": {"closed"}, "sort": {"recentupdate"}})
-	pulls := []*Pull{&first}
-	for number := 1; err == nil && number <= giteaClosedPages; number++ {
-		var closed []*Pull
-		closed, _, err = read(github.ListOptions{Page: number, PerPage: fullPage})
-		pulls = append(pulls, closed...)
-		if len(closed) == 0 || slices.ContainsFunc(closed, isFromBranch) {
-			break
-		}
-	}
-	return pulls, err
+// PullsAt lists the open pull requests whose head is a commit. The oldest comes first.
+func (c *Client) PullsAt(ctx context.Context, head plumbing.Hash) ([]*Pull, error) {
+	// GitHub's list of a commit's pull requests leaves out those from forks.
+	pulls, err := c.OpenPulls(ctx)
+	pulls = slices.DeleteFunc(pulls, func(p *Pull) bool { return p.Head.commit != head })
+	return byNumber(pulls), err
+}
+
+// byNumber sorts pull requests, and drops one that two pages both held.
+func byNumber(pulls []*Pull) []*Pull {
+	slices.SortStableFunc(pulls, func(a, b *Pull) int { return a.Number - b.Number })
+	return slices.CompactFunc(pulls, func(a, b *Pull) bool { return a.Number == b.Number })
 }
 
 // NewPull is a pull request to open.
@@ -142,24 +139,21 @@ type NewPull struct {
 }
 
 // CreatePull opens a pull request. Its error wraps [ErrPullExists] when another writer came first.
-func (c *Client) CreatePull(ctx context.Context, n NewPull) (*Pull, error) {
-	body := object{"head": n.Branch, "base": n.Target, "title": c.pullTitle(n.Title, n.Draft), "body": n.Body}
+func (c *Client) CreatePull(ctx context.Context, n NewPull) (pull *Pull, err error) {
+	request := &github.NewPullRequest{Head: &n.Branch, Base: &n.Target, Title: new(c.dialect.pullTitle(n.Title, n.Draft)), Body: &n.Body}
 	if n.Draft {
-		body["draft"] = true
+		request.Draft = &n.Draft
 	}
-	pull := &Pull{}
-	err := c.Once(ctx, func() error { return c.create(ctx, c.path("/pulls"), body, pull) }, func() (bool, error) {
-		pulls, err := c.PullsFrom(ctx, n.Branch, n.Target)
-		switch at := slices.IndexFunc(pulls, (*Pull).IsOpen); {
-		case at < 0:
-			return false, err
-		case strings.TrimSpace(pulls[at].Body) != strings.TrimSpace(n.Body):
-			return false, ErrPullExists
-		default:
-			pull = pulls[at]
-			return true, nil
-		}
-	})
+	write := func() error {
+		created, err := checked(c.github.PullRequests.Create(ctx, c.owner, c.name, request))
+		pull = pullOf(created)
+		return err
+	}
+	landed := func() (found bool, err error) {
+		pull, err = c.findCreated(ctx, n)
+		return pull != nil, err
+	}
+	err = c.Once(ctx, write, landed)
 	switch {
 	case n.Draft && says(err, "draft pull requests are not supported"):
 		n.Draft = false
@@ -170,21 +164,27 @@ func (c *Client) CreatePull(ctx context.Context, n NewPull) (*Pull, error) {
 	return pull, err
 }
 
-func (c *Client) pullTitle(title string, draft bool) string {
-	if draft && c.IsGitea() && !strings.HasPrefix(title, giteaDraft) {
-		return giteaDraft + title
+// findCreated returns nil while the branch has no open pull request.
+func (c *Client) findCreated(ctx context.Context, n NewPull) (*Pull, error) {
+	pulls, err := c.PullsFrom(ctx, n.Branch, n.Target)
+	at := slices.IndexFunc(pulls, (*Pull).IsOpen)
+	switch {
+	case at < 0:
+		return nil, err
+	case strings.TrimSpace(pulls[at].Body) != strings.TrimSpace(n.Body):
+		return nil, ErrPullExists
 	}
-	return title
+	return pulls[at], nil
 }
 
 // EditPull replaces a pull request's body and, unless that is "", its title. A draft stays
 // one. Its error wraps [ErrMoved] when another writer came first.
 func (c *Client) EditPull(ctx context.Context, pull *Pull, title, body string) error {
-	fields := object{"body": body}
+	edit := &github.PullRequest{Body: &body}
 	if title != "" {
-		fields["title"] = c.pullTitle(title, pull.Draft)
+		edit.Title = new(c.dialect.pullTitle(title, pull.Draft))
 	}
-	err := c.set(ctx, http.MethodPatch, c.path("/pulls/%d", pull.Number), fields, nil)
+	_, err := checked(c.github.PullRequests.Edit(repeatable(ctx), c.owner, c.name, pull.Number, edit))
 	if says(err, giteaLostEdit) {
 		return fmt.Errorf("%w (%w)", ErrMoved, err)
 	}
@@ -193,41 +193,10 @@ func (c *Client) EditPull(ctx context.Context, pull *Pull, title, body string) e
 
 // ClosePull closes a pull request and replaces its body, in one request.
 func (c *Client) ClosePull(ctx context.Context, number int, body string) error {
-	return c.close(ctx, c.path("/pulls/%d", number), object{"state": "closed", "body": body})
+	return c.dialect.closePull(ctx, number, body)
 }
 
 // CountBranches counts the branches whose names start with a prefix.
 func (c *Client) CountBranches(ctx context.Context, prefix string) (int, error) {
-	path := c.path("/git/matching-refs/heads/%s", prefix)
-	if c.IsGitea() {
-		path = c.path("/git/refs/heads/%s", prefix)
-	}
-	var refs []struct{}
-	err := c.get(ctx, path, &refs)
-	if c.IsGitea() && Status(err) == http.StatusNotFound {
-		return 0, nil
-	}
-	return len(refs), err
+	return c.dialect.countBranches(ctx, prefix)
 }
-
-// MergeScheduled reports whether a pull request is set to be merged when its checks pass.
-func (c *Client) MergeScheduled(ctx context.Context, pull *Pull) (bool, error) {
-	return c.dialect.mergeScheduled(ctx, pull)
-}
-
-// PullsAt lists the open pull requests whose head is a commit, those from forks too. The oldest comes first.
-func (c *Client) PullsAt(ctx context.Context, head plumbing.Hash) ([]*Pull, error) {
-	// GitHub's list of a commit's pull requests leaves out those from forks.
-	pulls, err := c.OpenPulls(ctx)
-	pulls = slices.DeleteFunc(pulls, func(p *Pull) bool { return p.Head.id() != head })
-	return byNumber(pulls), err
-}
-
-// byNumber sorts pull requests, and drops one that two pages both held.
-func byNumber(pulls []*Pull) []*Pull {
-	slices.SortFunc(pulls, func(a, b *Pull) int { return a.Number - b.Number })
-	return slices.CompactFunc(pulls, func(a, b *Pull) bool { return a.Number == b.Number })
-}
-
-// Commit returns the commit that the branch is at.
-func (e End) Commit() plumbing.Hash { return e.id() }

@@ -28,16 +28,29 @@ var ErrMoved = errors.New("another writer came first")
 func (c *Client) Push(ctx context.Context, branch string, from, to plumbing.Hash, objects change.Objects) error {
 	pack := objects.Pack()
 	command := &packp.Command{Name: plumbing.NewBranchReferenceName(branch), Old: from, New: to}
-	return c.Once(ctx, func() error { return c.receivePack(ctx, command, pack) }, func() (bool, error) {
-		now, err := c.Branch(ctx, branch)
-		if errors.Is(err, ErrNoBranch) {
-			now, err = &Branch{}, nil
+	write := func() error {
+		err := c.receivePack(ctx, command, pack)
+		if failure, ok := errors.AsType[*Error](err); ok {
+			failure.pending = false // of two like swaps only one can land, so there is no need to wait for the first
 		}
-		if err == nil && now.Tip != to && now.Tip != from {
-			err = ErrMoved
-		}
-		return err == nil && now.Tip == to, err
-	})
+		return err
+	}
+	return c.Once(ctx, write, func() (bool, error) { return c.hasMoved(ctx, branch, from, to) })
+}
+
+// hasMoved reports whether a branch has left one commit for another.
+func (c *Client) hasMoved(ctx context.Context, branch string, from, to plumbing.Hash) (bool, error) {
+	var tip plumbing.Hash
+	switch current, err := c.Branch(ctx, branch); {
+	case err == nil:
+		tip = current.Tip
+	case !errors.Is(err, ErrNoBranch):
+		return false, err
+	}
+	if tip != from && tip != to {
+		return false, ErrMoved
+	}
+	return tip == to, nil
 }
 
 // receivePack skips the ref advertisement, which grows with the repository.

@@ -15,6 +15,8 @@ import (
 const (
 	maxAttempts = 4
 	maxWait     = 5 * time.Minute // over all attempts of one request
+	// settleTime is how long a write may take to land. GitHub ends a request after ten seconds.
+	settleTime = 10 * time.Second
 )
 
 // retrier tries a request again where that cannot repeat an effect.
@@ -130,14 +132,28 @@ func (c *Client) Once(ctx context.Context, write func() error, landed func() (bo
 			return err
 		}
 		c.log("the forge did not confirm a write; looking whether it took effect")
-		if err := sleep(ctx, max(failure.wait, backoff(attempt))); err != nil {
-			return err
-		}
-		if found, lookErr := landed(); found || lookErr != nil {
+		found, lookErr := await(ctx, failure, backoff(attempt), landed)
+		if found || lookErr != nil {
 			return lookErr
 		}
 		if attempt == maxAttempts {
 			return err
 		}
+	}
+}
+
+// await looks for a write after a wait. If the forge may still be at work on
+// it, await goes on looking, ever less often, until settleTime has passed.
+func await(ctx context.Context, failure *Error, wait time.Duration, landed func() (bool, error)) (bool, error) {
+	wait = max(wait, failure.wait)
+	for waited := wait; ; waited += wait {
+		if err := sleep(ctx, wait); err != nil {
+			return false, err
+		}
+		found, err := landed()
+		if found || err != nil || !failure.pending || waited >= settleTime {
+			return found, err
+		}
+		wait = min(waited, settleTime-waited)
 	}
 }

@@ -1,31 +1,24 @@
 package forge
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"time"
 )
 
-var errNoEnvironments = errors.New("this forge is Gitea, which has no deployment environments and so keeps no approvals")
+type runDialect interface {
+	runCreated(ctx context.Context, runID int64) (time.Time, error)
+	requireEnvironments() error
+}
 
 // RunCreated returns when a workflow run's first attempt was created.
 func (c *Client) RunCreated(ctx context.Context, runID int64) (time.Time, error) {
-	var reply struct {
-		Created      time.Time `json:"created_at"`
-		GiteaStarted time.Time `json:"started_at"`
+	created, err := c.dialect.runCreated(ctx, runID)
+	if err == nil && created.IsZero() {
+		err = fmt.Errorf("the forge does not say when run %d began", runID)
 	}
-	if err := c.get(ctx, c.path("/actions/runs/%d", runID), &reply); err != nil {
-		return time.Time{}, err
-	}
-	created := cmp.Or(reply.Created, reply.GiteaStarted)
-	if created.IsZero() {
-		return created, fmt.Errorf("the forge does not say when run %d began", runID)
-	}
-	return created, nil
+	return created, err
 }
 
 // Approval is one reviewer's answer to a run that waited for an environment.
@@ -38,10 +31,10 @@ type Approval struct {
 
 // Approvals returns the answers that a workflow run has had.
 func (c *Client) Approvals(ctx context.Context, runID int64) ([]Approval, error) {
-	if c.IsGitea() {
-		return nil, errNoEnvironments
+	if err := c.dialect.requireEnvironments(); err != nil {
+		return nil, err
 	}
-	var reply []struct {
+	var reply []struct { // go-github lacks this call
 		State        string  `json:"state"`
 		Comment      string  `json:"comment"`
 		User         Account `json:"user"`
@@ -65,21 +58,16 @@ func (c *Client) Approvals(ctx context.Context, runID int64) ([]Approval, error)
 // EnvironmentReviewers counts the users and teams that an environment names as
 // required reviewers. An environment that does not exist has none.
 func (c *Client) EnvironmentReviewers(ctx context.Context, name string) (int, error) {
-	if c.IsGitea() {
-		return 0, errNoEnvironments
+	if err := c.dialect.requireEnvironments(); err != nil {
+		return 0, err
 	}
-	var reply struct {
-		Rules []struct {
-			Reviewers []struct{} `json:"reviewers"`
-		} `json:"protection_rules"`
-	}
-	err := c.get(ctx, c.path("/environments/")+url.PathEscape(name), &reply)
-	if Status(err) == http.StatusNotFound {
-		return 0, nil
+	environment, err := checked(c.github.Repositories.GetEnvironment(ctx, c.owner, c.name, url.PathEscape(name)))
+	if err != nil {
+		return 0, unlessGone(err)
 	}
 	count := 0
-	for _, rule := range reply.Rules {
+	for _, rule := range environment.ProtectionRules {
 		count += len(rule.Reviewers)
 	}
-	return count, err
+	return count, nil
 }

@@ -2,15 +2,16 @@ package forge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"fmt"
-	"net/http"
 	"path"
 	"unicode/utf8"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/google/go-github/v62/github"
 
 	"github.com/airlock/airlock/internal/change"
 )
@@ -23,51 +24,57 @@ const maxInlineBytes = 2 << 20
 // no author, so that GitHub signs it. It moves no branch. The caller must check
 // the tree, the parent and the signature of what comes back.
 func (c *Client) CreateCommit(ctx context.Context, ch *change.Change, message string) (Commit, error) {
-	entries, err := c.treeEntries(ctx, ch)
+	ctx = repeatable(ctx) // a second copy of an object that no branch holds does no harm
+	entries, err := c.changedEntries(ctx, ch)
 	if err != nil {
 		return Commit{}, err
 	}
-	var tree named
-	if err := c.set(ctx, http.MethodPost, c.path("/git/trees"), object{"base_tree": ch.Base.Tree.String(), "tree": entries}, &tree); err != nil {
+	tree, err := checked(c.github.Git.CreateTree(ctx, c.owner, c.name, ch.Base.Tree.String(), entries))
+	if err != nil {
 		return Commit{}, err
 	}
-	// A second copy of a commit that no branch holds does no harm.
-	var commit gitCommit
-	request := object{"message": message, "tree": tree.id().String(), "parents": []string{ch.Base.Commit.String()}}
-	err = c.set(ctx, http.MethodPost, c.path("/git/commits"), request, &commit)
-	return commit.flatten(), err
+	request := &github.Commit{Message: &message, Tree: tree, Parents: []*github.Commit{{SHA: new(ch.Base.Commit.String())}}}
+	commit, err := checked(c.github.Git.CreateCommit(ctx, c.owner, c.name, request, nil))
+	return commitOf(commit), err
 }
 
-func (c *Client) treeEntries(ctx context.Context, ch *change.Change) ([]object, error) {
+// changedEntries describes each file to GitHub, and first sends the blobs that cannot go inline.
+func (c *Client) changedEntries(ctx context.Context, ch *change.Change) ([]*github.TreeEntry, error) {
 	stored, written := map[plumbing.Hash]bool{}, map[string]bool{}
 	for _, file := range ch.Files {
-		stored[file.Old.ID], written[file.Path] = true, file.New.Exists()
+		stored[file.Old.ID] = true
+		written[file.Path] = file.New.Exists()
 	}
-	var entries []object
+	var entries []*github.TreeEntry
 	room := maxInlineBytes
 	for _, file := range ch.Files {
 		version := file.New
-		entry := object{"path": file.Path, "mode": fmt.Sprintf("%o", uint32(version.Mode)), "type": "blob"}
+		mode := fmt.Sprintf("%o", uint32(cmp.Or(version.Mode, filemode.Regular)))
+		entry := &github.TreeEntry{Path: &file.Path, Mode: &mode, Type: new("blob")}
 		switch {
 		case !version.Exists() && isBelow(file.Path, written):
 			continue // its folder became a file, which replaces it whole
-		case !version.Exists():
-			entry["mode"], entry["sha"] = fmt.Sprintf("%o", uint32(filemode.Regular)), nil
+		case !version.Exists(): // an entry with no ID and no content deletes
 		case stored[version.ID]:
-			entry["sha"] = version.ID.String()
-		case len(version.Data) > 0 && len(version.Data) <= room && utf8.Valid(version.Data) && !bytes.Contains(version.Data, []byte{0}):
-			entry["content"] = string(version.Data)
+			entry.SHA = new(version.ID.String())
+		case len(version.Data) <= room && isText(version.Data):
+			entry.Content = new(string(version.Data))
 			room -= len(version.Data)
 		default:
-			blob := object{"content": base64.StdEncoding.EncodeToString(version.Data), "encoding": "base64"}
-			if err := c.set(ctx, http.MethodPost, c.path("/git/blobs"), blob, nil); err != nil {
+			blob := &github.Blob{Content: new(base64.StdEncoding.EncodeToString(version.Data)), Encoding: new("base64")}
+			if _, err := checked(c.github.Git.CreateBlob(ctx, c.owner, c.name, blob)); err != nil {
 				return nil, fmt.Errorf("sending %q, where GitHub takes up to 40 MiB: %w", file.Path, err)
 			}
-			stored[version.ID], entry["sha"] = true, version.ID.String()
+			stored[version.ID] = true
+			entry.SHA = new(version.ID.String())
 		}
 		entries = append(entries, entry)
 	}
 	return entries, nil
+}
+
+func isText(data []byte) bool {
+	return len(data) > 0 && utf8.Valid(data) && !bytes.Contains(data, []byte{0})
 }
 
 func isBelow(file string, paths map[string]bool) bool {

@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"maps"
+	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -14,148 +16,154 @@ import (
 	"github.com/airlock/airlock/internal/change"
 )
 
-// Files reads files of any commit, a folder at a time. It is not safe for concurrent use.
-type Files struct {
-	client  *Client
-	folders map[plumbing.Hash]map[string]treeEntry
+// folder is a tree's entries by name.
+type folder map[string]change.Entry
+
+// folder lists a tree, once in a run. The revision is a tree's or a commit's ID, or COMMIT:PATH.
+func (c *Client) folder(ctx context.Context, revision string) (folder, error) {
+	return c.known.folders.get(revision, func() (folder, error) {
+		listed, err := c.dialect.treeEntries(ctx, url.PathEscape(revision))
+		if err != nil {
+			return nil, err
+		}
+		entries := make(folder, len(listed))
+		for _, entry := range listed {
+			mode, err := filemode.New(entry.GetMode())
+			if err != nil {
+				return nil, fmt.Errorf("the forge lists %q with the mode %q", entry.GetPath(), entry.GetMode())
+			}
+			entries[entry.GetPath()] = change.Entry{Name: entry.GetPath(), Mode: mode, ID: objectID(entry.GetSHA())}
+		}
+		return entries, nil
+	})
 }
 
-type treeEntry struct {
-	named
-	Name string `json:"path"`
-	Mode string `json:"mode"`
+// child returns the zero value unless the parent is a folder that has the name.
+func (c *Client) child(ctx context.Context, parent change.Entry, name string) (change.Entry, error) {
+	if !parent.IsDir() {
+		return change.Entry{}, nil
+	}
+	entries, err := c.folder(ctx, parent.ID.String())
+	return entries[name], err
 }
 
-// Files returns a reader that remembers the folders that it has listed.
-func (c *Client) Files() *Files {
-	return &Files{client: c, folders: map[plumbing.Hash]map[string]treeEntry{}}
+func rootOf(commit plumbing.Hash) change.Entry { return change.Entry{Mode: filemode.Dir, ID: commit} }
+
+func (c *Client) entry(ctx context.Context, commit plumbing.Hash, file string) (change.Entry, error) {
+	dir, name := path.Dir(file), path.Base(file)
+	if dir == "." {
+		return c.child(ctx, rootOf(commit), name)
+	}
+	entries, err := c.folder(ctx, commit.String()+":"+dir)
+	if !IsRefusal(err) {
+		return entries[name], err
+	}
+	// That form is not documented, so only the parent's own list proves that there is no such folder.
+	parent, err := c.entry(ctx, commit, dir)
+	if err != nil {
+		return change.Entry{}, err
+	}
+	return c.child(ctx, parent, name)
 }
 
 // Version returns the file at a path of a commit, or the zero value if there is none.
-func (f *Files) Version(ctx context.Context, commit plumbing.Hash, path string) (change.Version, error) {
-	version := change.Version{Mode: filemode.Dir, ID: commit}
-	for name := range strings.SplitSeq(path, "/") {
-		if version.Mode != filemode.Dir {
-			return change.Version{}, nil
-		}
-		folder, err := f.folder(ctx, version.ID)
-		entry, found := folder[name]
-		if err != nil || !found {
-			return change.Version{}, err
-		}
-		if version.Mode, err = filemode.New(entry.Mode); err != nil {
-			return change.Version{}, err
-		}
-		version.ID = entry.id()
+func (c *Client) Version(ctx context.Context, commit plumbing.Hash, file string) (change.Version, error) {
+	entry, err := c.entry(ctx, commit, file)
+	if err != nil || entry.Name == "" || entry.IsDir() {
+		return change.Version{}, err
 	}
-	var err error
-	switch version.Mode {
-	case filemode.Dir:
-		return change.Version{}, nil
-	case filemode.Submodule:
-	default:
-		version.Data, err = f.client.blob(ctx, version.ID)
+	version := change.Version{Mode: entry.Mode, ID: entry.ID}
+	if entry.Mode != filemode.Submodule {
+		version.Data, err = c.blob(ctx, entry.ID)
 	}
 	return version, err
 }
 
-func (f *Files) folder(ctx context.Context, id plumbing.Hash) (map[string]treeEntry, error) {
-	if folder, ok := f.folders[id]; ok {
-		return folder, nil
-	}
-	folder := map[string]treeEntry{}
-	path := f.client.path("/git/trees/%s", id)
-	for page, query := 1, ""; ; page++ {
-		var reply struct {
-			Entries    []treeEntry `json:"tree"`
-			Truncated  bool        `json:"truncated"`
-			GiteaTotal int         `json:"total_count"`
-		}
-		if err := f.client.get(ctx, path+query, &reply); err != nil {
-			return nil, err
-		}
-		for _, entry := range reply.Entries {
-			folder[entry.Name] = entry
-		}
-		if !reply.Truncated || len(folder) == reply.GiteaTotal {
-			f.folders[id] = folder
-			return folder, nil
-		}
-		if !f.client.IsGitea() || page == maxPages {
-			return nil, fmt.Errorf("%w: the folder %s", ErrCutShort, id)
-		}
-		query = fmt.Sprintf("?page=%d", page+1)
-	}
-}
+// Files is the client itself.
+func (c *Client) Files() *Client { return c }
 
 func (c *Client) blob(ctx context.Context, id plumbing.Hash) ([]byte, error) {
-	var reply struct {
-		Content string `json:"content"`
-	}
-	if err := c.get(ctx, c.path("/git/blobs/%s", id), &reply); err != nil {
+	blob, err := checked(c.github.Git.GetBlob(ctx, c.owner, c.name, id.String()))
+	if err != nil {
 		return nil, err
 	}
-	data, err := base64.StdEncoding.DecodeString(reply.Content)
+	data, err := base64.StdEncoding.DecodeString(blob.GetContent())
 	if err != nil || plumbing.ComputeHash(plumbing.BlobObject, data) != id {
 		return nil, fmt.Errorf("%w: the content of the blob %s", ErrCutShort, id)
 	}
 	return data, nil
 }
 
-// ChangedBetween returns those of the paths whose mode or content differs between two commits.
+// Fetch reads a tree or a blob, and checks it against its ID.
+func (c *Client) Fetch(ctx context.Context, kind plumbing.ObjectType, id plumbing.Hash) ([]byte, error) {
+	if kind == plumbing.BlobObject {
+		return c.blob(ctx, id)
+	}
+	entries, err := c.folder(ctx, id.String())
+	if err != nil {
+		return nil, err
+	}
+	data := change.EncodeTree(slices.SortedFunc(maps.Values(entries), change.CompareEntries))
+	if plumbing.ComputeHash(kind, data) != id {
+		return nil, fmt.Errorf("the forge's list of the %s %s does not have that ID", kind, id)
+	}
+	return data, nil
+}
+
+// ChangedBetween returns, sorted, those of the paths whose mode or content differs between two commits.
 // A path may name a folder. It takes one round trip for each level at which the folders still differ.
 func (c *Client) ChangedBetween(ctx context.Context, from, to plumbing.Hash, paths []string) ([]string, error) {
-	// A walk is one path on its way down both trees.
-	type walk struct {
-		path     string
-		names    []string
-		old, new treeEntry
-	}
-	root := func(commit plumbing.Hash) treeEntry { return treeEntry{named: named{hash(commit)}, Mode: folderMode} }
-	walks := mapped(paths, func(path string) walk { return walk{path, strings.Split(path, "/"), root(from), root(to)} })
-	files := c.Files()
+	walks := mapped(paths, func(path string) *walk {
+		return &walk{path: path, names: strings.Split(path, "/"), sides: [2]change.Entry{rootOf(from), rootOf(to)}}
+	})
 	var changed []string
 	for len(walks) > 0 {
-		walks = slices.DeleteFunc(walks, func(w walk) bool { return w.old == w.new })
-		var deeper []walk
-		var folders []treeEntry
+		var deeper []*walk
 		for _, w := range walks {
-			if len(w.names) == 0 {
+			switch {
+			case w.sides[0] == w.sides[1]:
+			case len(w.names) == 0:
 				changed = append(changed, w.path)
-			} else {
-				deeper, folders = append(deeper, w), append(folders, w.old, w.new)
+			default:
+				deeper = append(deeper, w)
 			}
 		}
-		if err := files.list(ctx, folders); err != nil {
+		if err := c.descend(ctx, deeper); err != nil {
 			return nil, err
 		}
-		walks = mapped(deeper, func(w walk) walk {
-			return walk{w.path, w.names[1:], files.folders[w.old.id()][w.names[0]], files.folders[w.new.id()][w.names[0]]}
-		})
+		walks = deeper
 	}
 	slices.Sort(changed)
 	return slices.Compact(changed), nil
 }
 
-// folderMode is a folder's mode, as both forges write it.
-const folderMode = "040000"
+// walk is one path on its way down two trees.
+type walk struct {
+	path  string
+	names []string // that are still to go
+	sides [2]change.Entry
+}
 
-// list reads, all at once, those of the entries that are folders and not yet known.
-func (f *Files) list(ctx context.Context, entries []treeEntry) error {
-	unknown := map[plumbing.Hash]bool{}
-	for _, entry := range entries {
-		if entry.Mode == folderMode && f.folders[entry.id()] == nil {
-			unknown[entry.id()] = true
+// descend takes each walk one name further, and reads the folders for that at once.
+func (c *Client) descend(ctx context.Context, walks []*walk) error {
+	needed := map[plumbing.Hash]bool{}
+	for _, w := range walks {
+		for _, side := range w.sides {
+			if side.IsDir() {
+				needed[side.ID] = true
+			}
 		}
 	}
-	ids := slices.Collect(maps.Keys(unknown))
-	folders := make([]map[string]treeEntry, len(ids))
-	err := inParallel(len(ids), func(i int) (err error) {
-		folders[i], err = f.client.Files().folder(ctx, ids[i])
+	ids := slices.Collect(maps.Keys(needed))
+	err := inParallel(len(ids), func(i int) error {
+		_, err := c.folder(ctx, ids[i].String())
 		return err
 	})
-	for i, id := range ids {
-		f.folders[id] = folders[i]
+	for _, w := range walks {
+		for i := 0; i < len(w.sides) && err == nil; i++ {
+			w.sides[i], err = c.child(ctx, w.sides[i], w.names[0])
+		}
+		w.names = w.names[1:]
 	}
 	return err
 }
