@@ -130,15 +130,3 @@ func (s *Server) getUser(c *call) reply {
 		fill(0, "public_repos public_gists followers following").
 		fill(epoch, "created_at updated_at"))
 }
-
-// graphQL answers one query, for the viewer's login.
-func (s *Server) graphQL(c *call) reply {
-	var in struct{ Query string }
-	if !c.decode(&in) {
-		return badJSON()
-	}
-	if query := strings.Join(strings.Fields(in.Query), ""); !strings.HasSuffix(query, "{viewer{login}}") {
-		return ok(fields{"errors": []fields{{"message": "the stand-in answers only { viewer { login } }"}}})
-	}
-	return ok(fields{"data": fields{"viewer": fields{"login": c.role.Login()}}})
-}

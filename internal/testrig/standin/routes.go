@@ -26,7 +26,6 @@ type route struct {
 var routes = sync.OnceValue(func() []route {
 	return slices.Concat(postRoutes(), runRoutes(), []route{
 		newRoute("GET /user", (*Server).getUser),
-		newRoute("POST /graphql", (*Server).graphQL),
 
 		newRoute("GET ~", (*Server).getRepository),
 		newRoute("GET ~/contents/{path}", (*Server).getContents),

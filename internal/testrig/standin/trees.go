@@ -121,8 +121,12 @@ func (n *node) save(s *store) string {
 func modeText(mode filemode.FileMode) string { return fmt.Sprintf("%06o", uint32(mode)) }
 
 func (s *Server) getTree(c *call) reply {
-	tree := s.store.read(c.params["tree_sha"] + "^{tree}")
-	if tree == nil {
+	revision := c.params["tree_sha"]
+	if !strings.Contains(revision, ":") { // COMMIT:PATH takes no suffix
+		revision += "^{tree}"
+	}
+	tree := s.store.read(revision)
+	if tree == nil || tree.Type() != plumbing.TreeObject {
 		return notFound()
 	}
 	return ok(s.tree(tree.Hash().String(), c.URL.Query().Has("recursive")))
