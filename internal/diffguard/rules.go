@@ -27,7 +27,7 @@ type rule struct {
 var rules = []rule{
 	{name: report.PathName, onChange: checkPathNames},
 	{name: report.NotAllowed, onChange: checkEntries, onFile: checkAllowed},
-	{name: report.PolicyFile, onFile: checkPolicyFile},
+	{name: report.PolicyFile, onChange: checkPolicyLinks, onFile: checkPolicyFile},
 	{name: report.Protected, onFile: checkProtected},
 	{name: report.Submodule, onFile: checkSubmodule},
 	{name: report.Symlink, onFile: checkSymlink},
