@@ -44,20 +44,21 @@ func TestFromLooksThroughLaunchers(t *testing.T) {
 		"node --check tool":                        "",
 		"npm install tool":                         "",
 		"docker run -v tool image ls tool":         "",
+		"docker pull acme/tool":                    "",
 		"echo tool x":                              "",
 		"cat <<'END'\ntool x\nEND\n# tool x\ntrue": "",
 	} {
 		commands, err := Reader{}.Commands(script)
-		got := ""
+		var got []string
 		for _, c := range commands {
 			if c, found := c.From(func(program string) bool { return program == "tool" }); found {
-				got += map[bool]string{true: "exact", false: "reread"}[c.Exact]
+				got = append(got, map[bool]string{true: "exact", false: "reread"}[c.Exact])
 				if !slices.Equal(texts(c.Words), []string{"tool", "x"}) {
 					t.Errorf("%s: found %+v", script, c.Words)
 				}
 			}
 		}
-		if err != nil || got != want {
+		if err != nil || strings.Join(got, " ") != want {
 			t.Errorf("%s: %q, %v; want %q", script, got, err, want)
 		}
 	}
