@@ -151,8 +151,3 @@ func (c *Client) CanResolve() bool {
 func (c *Client) Resolve(ctx context.Context, thread *Thread) error {
 	return c.dialect.resolve(repeatable(ctx), thread)
 }
-
-// Reviews lists a pull request's reviews as posts.
-func (c *Client) Reviews(ctx context.Context, number int) ([]*Post, error) {
-	return list[*Post](ctx, c, c.path("/pulls/%d/reviews", number), nil)
-}

@@ -24,6 +24,12 @@ var (
 
 func comment(body string) object { return object{"type": "add_comment", "body": body} }
 
+// words is a post's first paragraph.
+func words(body string) string {
+	first, _, _ := strings.Cut(body, "\n\n")
+	return first
+}
+
 // everything has the person open #1, and an agent ask for one of each output.
 func (w *world) everything() handoff {
 	w.work("main", "feature", commit(files{"docs/b.md": "two\nthree\n"}))
@@ -43,7 +49,9 @@ func (w *world) wantOneOfEverything(h handoff) {
 	equal(t, "title, labels and assignees", [][]string{{issue.Title}, issue.Labels, issue.Assignees}, [][]string{{"[agent] A broken link"}, {"agent"}, {"reviewer"}})
 	review := only(t, "reviews", w.Reviews(1))
 	equal(t, "the review's state", review.State, "COMMENTED")
-	equal(t, "the inline comments", review.Comments, []testforge.ReviewComment{{Path: "docs/b.md", Side: "RIGHT", Line: 2, Body: "About docs/b.md RIGHT 0-2."}})
+	remark := only(t, "inline comments", review.Comments)
+	remark.Body = words(remark.Body)
+	equal(t, "the inline comment", remark, testforge.ReviewComment{Path: "docs/b.md", Side: "RIGHT", Line: 2, Body: "About docs/b.md RIGHT 0-2."})
 }
 
 func TestEachOutputLandsOnceAfterTwoRuns(t *testing.T) {
@@ -52,6 +60,7 @@ func TestEachOutputLandsOnceAfterTwoRuns(t *testing.T) {
 		w.env = []string{"GITHUB_RUN_ID=1"}
 		w.deliver(h, "created", "--issue", "1")
 		w.env = []string{"GITHUB_RUN_ID=2"}
+		w.deliver(h, "none", "--issue", "1") // notes the newer run in the pull request
 		w.untouched(func() { w.deliver(h, "none", "--issue", "1") })
 		w.wantOneOfEverything(h)
 	})
@@ -97,7 +106,7 @@ func TestStickyComment(t *testing.T) {
 	})
 }
 
-func TestMarkerCountsOnlyAsOurOwnLastLine(t *testing.T) {
+func TestMarkerCountsOnlyInOurOwnPost(t *testing.T) {
 	w := onGitHub(t, "comment: {}\n")
 	w.OpenIssue("One", "Text.")
 	w.OpenIssue("Two", "Text.")
@@ -107,9 +116,12 @@ func TestMarkerCountsOnlyAsOurOwnLastLine(t *testing.T) {
 
 	w.Comment(2, genuine)
 	w.github.Call(standin.App, http.MethodPost, "/issues/2/comments", object{"body": genuine})
-	w.github.Call(standin.Actions, http.MethodPost, "/issues/2/comments", object{"body": genuine + "\n\nEchoed by another workflow."})
+	w.github.Call(standin.Actions, http.MethodPost, "/issues/2/comments", object{"body": "Echoed by another workflow:\n> " + strings.ReplaceAll(genuine, "\n", "\n> ")})
 	w.deliver(h, "none", "--issue", "2")
 	equal(t, "the number of comments", len(w.Comments(2)), 4)
+
+	w.EditComment(w.Comments(1)[0].ID, genuine+"\n\nAdded by another bot.")
+	w.untouched(func() { w.deliver(h, "none", "--issue", "1") })
 }
 
 func TestClosedIssueIsNotFiledAgain(t *testing.T) {
@@ -127,7 +139,12 @@ func TestRewordedIssueIsNotFiledBesideTheOpenOne(t *testing.T) {
 		reworded := object{"type": "create_issue", "title": anIssue["title"], "body": "The front page has one."}
 		w.deliver(w.audit(nil, w.say(anIssue)...), "none")
 		h := w.audit(nil, w.say(reworded)...)
+		contains(t, said(w.deliver(h, "none")), "#1 has the same title")
 		w.untouched(func() { contains(t, said(w.deliver(h, "none")), "#1 has the same title") })
+		contains(t, only(t, "issues", w.Issues()).Body, "On the front page.")
+		contains(t, only(t, "comments", w.Comments(1)).Body, "The front page has one.")
+		w.deliver(w.audit(nil, w.say(object{"type": "create_issue", "title": anIssue["title"], "body": "A third wording."})...), "none")
+		contains(t, only(t, "comments", w.Comments(1)).Body, "A third wording.")
 
 		w.CloseItem(1)
 		w.deliver(h, "none")
@@ -156,5 +173,12 @@ func TestListsAreReadToTheirEnd(t *testing.T) {
 	w.untouched(func() { w.deliver(h, "none", "--issue", "1") })
 	if !slices.ContainsFunc(w.github.Requests(), func(r standin.Request) bool { return strings.Contains(r.Query, "page=4") }) {
 		t.Fatal("no list was long enough to need paging")
+	}
+}
+
+func lacks(t *testing.T, text, phrase string) {
+	t.Helper()
+	if strings.Contains(text, phrase) {
+		t.Fatalf("%q is in:\n%s", phrase, text)
 	}
 }

@@ -120,15 +120,22 @@ func TestRefusedAnchorsFallBackToABodyThatFits(t *testing.T) {
 		c["body"] = fmt.Sprint("Point ", i, strings.Repeat(" word", 5000))
 		comments = append(comments, c)
 	}
-	isReview := func(r standin.Request) bool { return r.IsWrite() && pathEnds("/reviews")(r) }
-	w.github.Fail(standin.Fault{Match: isReview, Status: http.StatusUnprocessableEntity, Message: "Line could not be resolved"})
-	w.deliver(w.audit(nil, w.say(comments...)...), "none", "--issue", "1")
+	w.github.Fail(standin.Fault{Match: submitsReview, Status: http.StatusUnprocessableEntity, Message: "Line could not be resolved"})
+	h := w.audit(nil, w.say(comments...)...)
+	findings := said(w.deliver(h, "none", "--issue", "1"))
+	contains(t, findings, "the forge refused inline comments", "Line could not be resolved", "a further review")
+	lacks(t, findings, "tell the agent")
 
-	body := only(t, "reviews", w.Reviews(1)).Body
-	contains(t, body, "Point 0", "Point 1", "2 more did not fit")
-	if size := utf8.RuneCountInString(body); size > 65_536 {
-		t.Fatalf("the body has %d characters", size)
+	reviews := w.Reviews(1)
+	equal(t, "the number of reviews", len(reviews), 2)
+	contains(t, reviews[0].Body, "Point 0", "Point 1")
+	contains(t, reviews[1].Body, "Point 2", "Point 3")
+	for _, review := range reviews {
+		if size := utf8.RuneCountInString(review.Body); size > 65_536 {
+			t.Fatalf("a body has %d characters", size)
+		}
 	}
+	w.untouched(func() { w.deliver(h, "none", "--issue", "1") })
 }
 
 func TestReviewerWithNoRemarksPostsNothing(t *testing.T) {
@@ -141,8 +148,25 @@ func TestReviewerWithNoRemarksPostsNothing(t *testing.T) {
 func TestPendingReviewIsNotTakenForAStaleAnchor(t *testing.T) {
 	w := onGitHub(t, everythingPolicy)
 	h := w.everything()
-	isReview := func(r standin.Request) bool { return r.IsWrite() && pathEnds("/reviews")(r) }
-	w.github.Fail(standin.Fault{Match: isReview, Status: http.StatusUnprocessableEntity, Message: "User can only have one pending review per pull request"})
+	w.github.Fail(standin.Fault{Match: submitsReview, Status: http.StatusUnprocessableEntity, Message: "User can only have one pending review per pull request"})
 	w.deliver(h, "created", "--issue", "1")
 	w.wantOneOfEverything(h)
+}
+
+func submitsReview(r standin.Request) bool { return r.IsWrite() && pathEnds("/reviews")(r) }
+
+func TestEventsHeadSaysNothingOfAnotherPullRequest(t *testing.T) {
+	onEveryForge(t, "review: {}\n", func(t *testing.T, w *world) {
+		eventHead := w.work("main", "feature", commit(files{"docs/a.md": "changed\n"}))
+		w.OpenPull("feature", "main", "The event's")
+		head := w.work("main", "other", commit(files{"docs/b.md": "two\nthree\n"}))
+		w.OpenPull("other", "main", "Another")
+		w.trigger("pull_request", object{"pull_request": object{"number": 1, "head": object{"sha": eventHead}}})
+		w.deliver(w.audit(nil, w.say(inline("docs/b.md", "RIGHT", 0, 2))...), "none", "--issue", "2")
+
+		review := only(t, "reviews", w.Reviews(2))
+		equal(t, "the commit", review.CommitID, head)
+		equal(t, "the line", only(t, "inline comments", review.Comments).Line, 2)
+		equal(t, "the number of reviews of the event's pull request", len(w.Reviews(1)), 0)
+	})
 }

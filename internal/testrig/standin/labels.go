@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 )
@@ -21,10 +20,10 @@ type labelEvent struct {
 
 // setLabels gives an item just these labels, in the repository's spelling. One that does not exist is created.
 func (s *Server) setLabels(it *item, names []string, by Role) {
-	s.labelStore().names = union(s.labelStore().names, names)
+	s.labels = union(s.labels, names)
 	var spelt []string
 	for _, name := range union(nil, names) {
-		spelt = append(spelt, s.labelStore().names[slices.IndexFunc(s.labelStore().names, func(known string) bool { return strings.EqualFold(known, name) })])
+		spelt = append(spelt, s.labels[slices.IndexFunc(s.labels, func(known string) bool { return strings.EqualFold(known, name) })])
 	}
 	note := func(event string, these, without []string) {
 		for _, name := range these {
@@ -38,7 +37,7 @@ func (s *Server) setLabels(it *item, names []string, by Role) {
 	it.Labels, it.updated = spelt, time.Now()
 }
 
-func (s *Server) listLabels(c *call) reply { return paged(s, c, s.labelStore().names, s.label) }
+func (s *Server) listLabels(c *call) reply { return paged(s, c, s.labels, s.label) }
 
 func (s *Server) listItemLabels(c *call, it *item) reply { return paged(s, c, it.Labels, s.label) }
 
@@ -85,7 +84,7 @@ func (s *Server) listEvents(c *call, it *item) reply {
 func (s *Server) CreateLabels(names ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.labelStore().names = union(s.labelStore().names, names)
+	s.labels = union(s.labels, names)
 }
 
 // Labels lists the labels on an issue or a pull request, sorted.
@@ -107,15 +106,6 @@ func (s *Server) Unlabel(number int, name string) {
 	s.inspect(number, func(it *item) { s.setLabels(it, withoutFold(it.Labels, name), Person) })
 }
 
-var labelStores sync.Map // by server
-
-type labelStore struct{ names []string }
-
-func (s *Server) labelStore() *labelStore {
-	store, _ := labelStores.LoadOrStore(s, &labelStore{})
-	return store.(*labelStore)
-}
-
 func (s *Server) createLabel(c *call) reply {
 	var in struct{ Name string }
 	switch {
@@ -123,19 +113,19 @@ func (s *Server) createLabel(c *call) reply {
 		return badJSON()
 	case in.Name == "" || utf8.RuneCountInString(in.Name) > maxLabelRunes:
 		return invalidField("Label", "name", "invalid")
-	case containsFold(s.labelStore().names, in.Name):
+	case containsFold(s.labels, in.Name):
 		return invalidField("Label", "name", "already_exists")
 	}
-	s.labelStore().names = append(s.labelStore().names, in.Name)
+	s.labels = append(s.labels, in.Name)
 	return created(s.label(in.Name))
 }
 
 func (s *Server) deleteLabel(c *call) reply {
 	name := c.params["name"]
-	if !containsFold(s.labelStore().names, name) {
+	if !containsFold(s.labels, name) {
 		return notFound()
 	}
-	s.labelStore().names = withoutFold(s.labelStore().names, name)
+	s.labels = withoutFold(s.labels, name)
 	for _, it := range s.items {
 		it.Labels = withoutFold(it.Labels, name)
 	}

@@ -2,51 +2,170 @@ package deliver
 
 import (
 	"context"
+	"slices"
+	"strconv"
 
 	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/forge/marker"
 	"github.com/airlock/airlock/internal/proposal"
 )
 
+// kindRewording is a comment on an open issue, with the agent's latest text for that title.
+const kindRewording = "rewording"
+
+// issueList is Airlock's issues under this policy, beside those that the agent wants.
+type issueList struct {
+	*delivery
+	wanted []proposal.Issue
+	own    []*forge.Issue // oldest first
+}
+
 func (d *delivery) prepareIssues(ctx context.Context) (step, error) {
+	list := &issueList{delivery: d}
+	for _, issue := range proposal.Of[proposal.Issue](d.Plan) {
+		if !list.wants(issueText(issue)) {
+			list.wanted = append(list.wanted, issue)
+		}
+	}
 	if err := d.forge.RequireIssues(ctx); err != nil {
 		return nil, err
 	}
-	var posts []post
-	for _, issue := range distinct(proposal.Of[proposal.Issue](d.Plan), issueDigest) {
-		posts = append(posts, d.newIssue(issue))
+	return list.put, list.look(ctx)
+}
+
+func issueText(issue proposal.Issue) string { return marker.Digest(issue.Title, issue.Body) }
+
+func (l *issueList) wants(text string) bool {
+	return slices.ContainsFunc(l.wanted, func(issue proposal.Issue) bool { return issueText(issue) == text })
+}
+
+func (l *issueList) look(ctx context.Context) error {
+	self, err := l.forge.Self(ctx)
+	if err != nil {
+		return err
 	}
-	return d.prepare(ctx, d.issueList(), posts...)
+	all, err := l.forge.IssuesBy(ctx, self)
+	l.own = slices.DeleteFunc(all, func(issue *forge.Issue) bool {
+		m := marker.Read(issue.Body)
+		return m.Kind != marker.Issue || !l.wrote(self, issue.Post, m)
+	})
+	slices.SortFunc(l.own, func(a, b *forge.Issue) int { return a.Number - b.Number })
+	return err
 }
 
-func issueDigest(issue proposal.Issue) string { return digest(issue.Title, issue.Body) }
+// copiesOf returns the issues that were filed with this title and text.
+func (l *issueList) copiesOf(issue proposal.Issue) []*forge.Issue {
+	text := issueText(issue)
+	return slices.DeleteFunc(slices.Clone(l.own), func(old *forge.Issue) bool { return marker.Read(old.Body).Text != text })
+}
 
-func (d *delivery) newIssue(issue proposal.Issue) post {
-	m := marker{kind: kindIssue, policy: d.Policy.Path, text: issueDigest(issue)}
-	return post{mark: m, title: issue.Title, create: func(ctx context.Context) (*forge.Issue, error) {
-		assignees := logins(d.Policy.Issue.Assignees)
-		filed, err := d.forge.CreateIssue(ctx, forge.NewIssue{Title: issue.Title, Body: m.under(issue.Body, d.byline()), Labels: issue.Labels, Assignees: assignees})
-		if err == nil {
-			d.warnDropped(filed.Number, "labels", filed.LacksLabels(issue.Labels))
-			d.warnDropped(filed.Number, "assignees", filed.LacksAssignees(assignees))
+// rewordedBy returns the open issue that has this one's title and the text of none
+// of the run's issues, or nil. An agent seldom words a finding the same way twice.
+func (l *issueList) rewordedBy(issue proposal.Issue) *forge.Issue {
+	for _, old := range l.own {
+		if old.IsOpen() && old.Title == issue.Title && !l.wants(marker.Read(old.Body).Text) {
+			return old
 		}
-		return filed, err
-	}}
+	}
+	return nil
 }
 
-func (d *delivery) issueList() postList {
-	b := postList{kind: kindIssue}
-	b.list = func(ctx context.Context) ([]*forge.Issue, error) {
-		self, err := d.forge.Self(ctx)
+func (l *issueList) put(ctx context.Context) error {
+	filed := map[int]bool{}
+	rewordings := map[int]int{} // by the issue's number
+	for _, issue := range l.wanted {
+		if len(l.copiesOf(issue)) > 0 {
+			continue
+		}
+		if old := l.rewordedBy(issue); old != nil {
+			rewordings[old.Number]++
+			if err := l.reword(ctx, old, issue, rewordings[old.Number]); err != nil {
+				return err
+			}
+			continue
+		}
+		number, err := l.file(ctx, issue)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return d.forge.IssuesBy(ctx, self)
+		filed[number] = true
 	}
-	b.withdraw = func(ctx context.Context, issue *forge.Issue) error {
-		if !issue.IsOpen() {
-			return nil
+	// No forge stops racing runs from filing the same, so look again.
+	if len(filed) > 0 {
+		if err := l.look(ctx); err != nil {
+			return err
 		}
-		return d.write(b.write(issue, closed), func() error { return d.forge.CloseIssue(ctx, issue.Number) })
 	}
-	return b
+	for _, issue := range l.wanted {
+		if err := l.settle(ctx, l.copiesOf(issue), filed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reword keeps the agent's new text in a comment on the open issue, which the next rewording replaces.
+func (l *issueList) reword(ctx context.Context, old *forge.Issue, issue proposal.Issue, nth int) error {
+	l.warn("close it to have the new text filed, or have the agent give each issue a title of its own",
+		"the open issue #%d has the same title, so the agent's new text is a comment on it", old.Number)
+	l.recordPost(marker.Issue, exists, old.Number, old.Post)
+	const preface = "*The agent has reported this again, in these words.*"
+	latest := comment{mark: l.mark(kindRewording, issue.Body), parts: []string{preface, issue.Body, l.byline()}, inPlace: true}
+	latest.mark.Key = strconv.Itoa(nth)
+	return l.conversation(old.Number, kindRewording).lookAndPut(ctx, latest)
+}
+
+func (l *issueList) file(ctx context.Context, issue proposal.Issue) (number int, err error) {
+	n := forge.NewIssue{
+		Title: issue.Title, Body: l.mark(marker.Issue, issue.Title, issue.Body).Under(issue.Body, l.byline()),
+		Labels: issue.Labels, Assignees: logins(l.Policy.Issue.Assignees),
+	}
+	var filed *forge.Issue
+	write := func() (err error) {
+		filed, err = l.forge.CreateIssue(ctx, n)
+		return err
+	}
+	landed := func() (bool, error) {
+		err := l.look(ctx)
+		copies := l.copiesOf(issue)
+		if len(copies) > 0 {
+			filed = copies[0]
+		}
+		return len(copies) > 0, err
+	}
+	switch err := l.forge.Once(ctx, write, landed); {
+	case wouldWrite(err):
+		filed = &forge.Issue{}
+	case err != nil:
+		return 0, err
+	default:
+		l.warnDropped(filed.Number, "labels", filed.LacksLabels(n.Labels))
+		l.warnDropped(filed.Number, "assignees", filed.LacksAssignees(n.Assignees))
+	}
+	l.recordPost(marker.Issue, created, filed.Number, filed.Post)
+	return filed.Number, nil
+}
+
+// settle keeps the oldest copy of an issue, and closes those others that nobody has touched.
+func (l *issueList) settle(ctx context.Context, copies []*forge.Issue, filed map[int]bool) error {
+	if len(copies) == 0 {
+		return nil
+	}
+	kept := copies[0]
+	if !filed[kept.Number] {
+		l.recordPost(marker.Issue, exists, kept.Number, kept.Post)
+	}
+	for _, duplicate := range copies[1:] {
+		switch {
+		case !duplicate.IsOpen(), !kept.IsOpen() && !filed[duplicate.Number]: // a person chose which one stays
+		case duplicate.Comments > 0 || duplicate.Title != kept.Title || !isUntouched(duplicate.Body):
+			l.warn("close one of them by hand", "#%d is a duplicate of #%d, but stays open because someone may have added to it", duplicate.Number, kept.Number)
+		default:
+			if err := unlessDry(l.forge.CloseIssue(ctx, duplicate.Number)); err != nil {
+				return err
+			}
+			l.withdrawn(marker.Issue, closed, duplicate.Number, duplicate.Post)
+		}
+	}
+	return nil
 }

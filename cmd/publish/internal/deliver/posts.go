@@ -4,15 +4,20 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/airlock/airlock/internal/content/markdown"
 	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/forge/marker"
 	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
 )
+
+// maxTextRunes leaves room for the byline and the marker in GitHub's 65,536.
+const maxTextRunes = 63_000
 
 // writer delivers the posts of one output.
 type writer struct {
@@ -24,32 +29,14 @@ type writer struct {
 var writers = map[proposal.Output]writer{
 	proposal.Comments: {true, (*delivery).prepareComments},
 	proposal.Issues:   {false, (*delivery).prepareIssues},
+	proposal.Labels:   {true, (*delivery).prepareLabels},
 	proposal.Reviews:  {true, (*delivery).prepareReview},
 }
 
 // step is writes whose reads are done.
 type step func(context.Context) error
 
-// postList is a place where posts pile up: a conversation, the issues, or a pull request's reviews.
-type postList struct {
-	kind string
-	// list returns each post as an issue, whose number is the one to report.
-	list func(context.Context) ([]*forge.Issue, error)
-	// withdraw takes back a duplicate. It is nil where the forge cannot.
-	withdraw func(context.Context, *forge.Issue) error
-}
-
-// post is something to put on a postList once.
-type post struct {
-	mark   marker
-	number int    // of the issue or pull request that it goes on, if any
-	title  string // of an issue
-	create func(context.Context) (*forge.Issue, error)
-	// edit makes it the one post of its kind, whose text is replaced in place.
-	edit func(context.Context, *forge.Issue) error
-}
-
-// preparePosts does the reads for comments, issues and the review, all at
+// preparePosts does the reads for every output, all at
 // once, so that whatever refuses the run does so before the first write.
 func (d *delivery) preparePosts(ctx context.Context) ([]step, error) {
 	outputs := d.Plan.Outputs()
@@ -72,135 +59,72 @@ func (d *delivery) preparePosts(ctx context.Context) ([]step, error) {
 		})
 	}
 	err := reads.Wait()
-	return slices.DeleteFunc(steps, func(s step) bool { return s == nil }), err
+	return steps, err
 }
 
-// prepare reads a postList, and returns the step that puts up the posts that it lacks.
-func (d *delivery) prepare(ctx context.Context, b postList, posts ...post) (step, error) {
-	found, err := d.findOwn(ctx, b)
-	return func(ctx context.Context) error {
-		added := false
-		for _, p := range posts {
-			copies := p.among(found)
-			if len(copies) > 0 {
-				if err := d.refresh(ctx, b, p, copies[0]); err != nil {
-					return err
-				}
-				continue
-			}
-			if old := p.rewords(found, posts); old != nil {
-				d.warn("close it to have the new text filed, or have the agent give each issue a title of its own",
-					"the open issue #%d has the same title, so the agent's new text was not filed", old.Number)
-				d.record(b.write(old, exists))
-				continue
-			}
-			if err := d.create(ctx, b, p); err != nil {
-				return err
-			}
-			added = true
-		}
-		if b.withdraw == nil || d.DryRun {
+// observe makes reads at once, and learns meanwhile which account is Airlock's.
+func (d *delivery) observe(ctx context.Context, reads ...func() error) (self forge.Account, err error) {
+	var group errgroup.Group
+	for _, read := range reads {
+		group.Go(read)
+	}
+	self, err = d.forge.Self(ctx)
+	return self, cmp.Or(group.Wait(), err)
+}
+
+// wrote reports whether a post with this marker is Airlock's own, under this policy.
+func (d *delivery) wrote(self forge.Account, post forge.Post, m marker.Marker) bool {
+	return post.Author.Is(self) && m.Policy == d.Policy.Path
+}
+
+// mark returns this run's marker for a post of these words.
+func (d *delivery) mark(kind string, words ...string) marker.Marker {
+	return marker.Marker{Kind: kind, Policy: d.Policy.Path, Text: marker.Digest(words...), Run: d.RunID}
+}
+
+// isUntouched reports whether a post holds nothing but what Airlock wrote.
+func isUntouched(body string) bool { return marker.Room(body) == marker.Room("") }
+
+// unlessDry is the error of a write. In a dry run the client refuses each, and that is no failure.
+func unlessDry(err error) error {
+	if wouldWrite(err) {
+		return nil
+	}
+	return err
+}
+
+// writeAtOnce makes writes whose order does not matter, and returns the error of each.
+func writeAtOnce[T any](items []T, write func(T) error) []error {
+	failures := make([]error, len(items))
+	var group errgroup.Group
+	group.SetLimit(8)
+	for i, item := range items {
+		group.Go(func() error {
+			failures[i] = unlessDry(write(item))
 			return nil
-		}
-		// No forge stops racing runs from posting the same, so look again.
-		if added {
-			if found, err = d.findOwn(ctx, b); err != nil {
-				return err
-			}
-		}
-		return d.withdrawCopies(ctx, b, posts, found)
-	}, err
-}
-
-// findOwn lists what Airlock's own account posted under this policy, oldest first.
-func (d *delivery) findOwn(ctx context.Context, b postList) ([]*forge.Issue, error) {
-	all, err := b.list(ctx)
-	marked := slices.DeleteFunc(all, func(i *forge.Issue) bool {
-		_, m := cutMarker(i.Body)
-		return m.policy != d.Policy.Path
-	})
-	if err != nil || len(marked) == 0 {
-		return nil, err
+		})
 	}
-	self, err := d.forge.Self(ctx)
-	slices.SortFunc(marked, func(a, b *forge.Issue) int { return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.ID, b.ID)) })
-	return slices.DeleteFunc(marked, func(i *forge.Issue) bool { return !i.Author.Is(self) }), err
+	_ = group.Wait() // no function of it fails
+	return failures
 }
 
-func (p post) among(own []*forge.Issue) []*forge.Issue {
-	return slices.DeleteFunc(slices.Clone(own), func(i *forge.Issue) bool {
-		_, m := cutMarker(i.Body)
-		return m.kind != p.mark.kind || m.text != p.mark.text && p.edit == nil
-	})
-}
-
-// rewords returns the open issue that has this post's title and the text of
-// none of the run's posts, or nil. An agent seldom words a finding the same way twice.
-func (p post) rewords(own []*forge.Issue, posts []post) *forge.Issue {
-	for _, old := range own {
-		if _, m := cutMarker(old.Body); m.kind == kindIssue && old.IsOpen() && old.Title == p.title &&
-			!slices.ContainsFunc(posts, func(other post) bool { return other.mark.text == m.text }) {
-			return old
-		}
+// missingSubject names the fix where a read found no issue or pull request.
+func (d *delivery) missingSubject(err error) error {
+	if forge.Status(err) == http.StatusNotFound {
+		return report.Usagef("there is no issue or pull request #%d to post on; correct --issue", d.Subject)
 	}
-	return nil
+	return err
 }
 
-func (d *delivery) create(ctx context.Context, b postList, p post) error {
-	made := &forge.Issue{Number: p.number}
-	if !d.DryRun {
-		write := func() (err error) {
-			made, err = p.create(ctx)
-			return err
-		}
-		landed := func() (bool, error) {
-			found, err := d.findOwn(ctx, b)
-			if found = p.among(found); len(found) > 0 {
-				made = found[0]
-			}
-			return len(found) > 0, err
-		}
-		if err := d.forge.Once(ctx, write, landed); err != nil {
-			return err
-		}
-	}
-	d.Writes = append(d.Writes, b.write(made, created))
-	return nil
+func (d *delivery) recordPost(kind, action string, number int, post forge.Post) {
+	// In a dry run two new posts look alike, so none is dropped as a repeat.
+	d.Writes = append(d.Writes, report.Write{Kind: kind, Action: action, Number: number, ID: post.ID, URL: post.URL})
 }
 
-func (d *delivery) refresh(ctx context.Context, b postList, p post, old *forge.Issue) error {
-	if _, m := cutMarker(old.Body); m.text != p.mark.text {
-		return d.write(b.write(old, updated), func() error { return p.edit(ctx, old) })
-	}
-	d.record(b.write(old, exists))
-	return nil
-}
-
-// withdrawCopies keeps the oldest of each post.
-func (d *delivery) withdrawCopies(ctx context.Context, b postList, posts []post, found []*forge.Issue) error {
-	for _, p := range posts {
-		for i, duplicate := range p.among(found) {
-			if i > 0 {
-				if err := b.withdraw(ctx, duplicate); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func (b postList) write(post *forge.Issue, action string) report.Write {
-	return report.Write{Kind: b.kind, Action: action, Number: post.Number, URL: post.URL}
-}
-
-// on gives posts the number of the issue or pull request that they are on.
-func on(number int, posts ...*forge.Post) []*forge.Issue {
-	issues := make([]*forge.Issue, len(posts))
-	for i, post := range posts {
-		issues[i] = &forge.Issue{Post: *post, Number: number}
-	}
-	return issues
+// withdrawn records that a duplicate is gone. If this run made it, the report no longer offers it as the run's post.
+func (d *delivery) withdrawn(kind, action string, number int, post forge.Post) {
+	d.Writes = slices.DeleteFunc(d.Writes, func(w report.Write) bool { return w.Kind == kind && w.ID == post.ID })
+	d.recordPost(kind, action, number, post)
 }
 
 // byline tells readers that an agent wrote the text, and where.
@@ -210,4 +134,14 @@ func (d *delivery) byline() string {
 		line += fmt.Sprintf(" in [this run](%s)", d.RunURL)
 	}
 	return "<sub>" + line + ".</sub>"
+}
+
+// distinct keeps the first of equal items.
+func distinct[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
 }

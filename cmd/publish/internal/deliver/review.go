@@ -1,100 +1,194 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"golang.org/x/sync/errgroup"
 
-	"github.com/airlock/airlock/internal/content/markdown"
 	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/forge/marker"
 	"github.com/airlock/airlock/internal/proposal"
 )
 
+// reviewer delivers a review, its replies and its resolutions.
+type reviewer struct {
+	*delivery
+	summary   proposal.ReviewSummary
+	isReview  bool // the agent reviewed, and did not only answer threads
+	marker    marker.Marker
+	remarks   []remark
+	unsent    []remark
+	mayReject bool // the review may request changes
+
+	self       forge.Account
+	pull       *forge.Pull
+	commit     plumbing.Hash   // that the agent read
+	reviews    []*forge.Review // Airlock's own under this policy, oldest first
+	unfinished []*forge.Review // what a failed request of its own left pending
+	threads    []*forge.Thread // everyone's
+}
+
 func (d *delivery) prepareReview(ctx context.Context) (step, error) {
-	pull, err := d.forge.Pull(ctx, d.Subject)
-	if forge.Status(err) == http.StatusNotFound {
+	comments := distinct(proposal.Of[proposal.ReviewComment](d.Plan))
+	r := &reviewer{delivery: d, isReview: len(comments) > 0, mayReject: true}
+	for _, summary := range proposal.Of[proposal.ReviewSummary](d.Plan) {
+		r.summary, r.isReview = summary, true
+	}
+	r.marker = d.mark(marker.Review, r.summary.Body, strconv.FormatBool(r.summary.RequestsChanges))
+
+	var diff reviewedDiff
+	var pullErr error
+	readPull := func() error {
+		diff, pullErr = r.readPull(ctx, len(comments) > 0)
+		return nil
+	}
+	_, err := d.observe(ctx, readPull, func() error { return r.look(ctx) })
+	if forge.Status(pullErr) == http.StatusNotFound {
 		d.refuse("review only in runs for a pull request, or name one with --issue", "the agent wrote a review, but #%d is not a pull request", d.Subject)
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	head, diff, err := d.reviewedDiff(ctx, pull)
-	if err != nil {
-		return nil, err
-	}
-	reviews := postList{kind: kindReview, list: func(ctx context.Context) ([]*forge.Issue, error) {
-		all, err := d.forge.Reviews(ctx, d.Subject)
-		return on(d.Subject, all...), err
-	}}
-	return d.prepare(ctx, reviews, d.newReview(head, diff))
+	r.remarks = diff.anchor(comments)
+	return r.put, cmp.Or(pullErr, err)
 }
 
-// reviewedDiff returns the commit that the agent read, and the pull request's
-// diff at that commit. Comments on files that the forge leaves out go in the body.
-func (d *delivery) reviewedDiff(ctx context.Context, pull *forge.Pull) (head plumbing.Hash, diff []*forge.DiffFile, err error) {
-	if head, err = d.forge.Head(ctx, pull); err != nil {
-		return head, nil, err
+// readPull reads the pull request, the commit that the agent read, and the diff at that commit.
+func (r *reviewer) readPull(ctx context.Context, withDiff bool) (diff reviewedDiff, err error) {
+	if r.pull, err = r.forge.Pull(ctx, r.Subject); err != nil {
+		return diff, err
 	}
-	if read := plumbing.NewHash(d.SubjectHead); plumbing.IsHash(d.SubjectHead) && read != head {
-		if diff, err = d.forge.DiffAt(ctx, pull, read); forge.Status(err) == http.StatusNotFound {
-			return head, nil, nil // a force-push took the commit away
-		}
-		return read, diff, err
+	var reads errgroup.Group
+	reads.Go(func() (err error) {
+		r.commit, err = r.forge.Head(ctx, r.pull)
+		return err
+	})
+	if withDiff {
+		diff.files, err = r.forge.Diff(ctx, r.pull)
 	}
-	if diff, err = d.forge.Diff(ctx, pull); errors.Is(err, forge.ErrCutShort) {
-		err = nil
+	if errors.Is(err, forge.ErrCutShort) {
+		diff.partial, err = true, nil
 	}
-	return head, diff, err
+	read := plumbing.NewHash(r.SubjectHead)
+	if err := cmp.Or(reads.Wait(), err); err != nil || !plumbing.IsHash(r.SubjectHead) || read == r.commit {
+		return diff, err
+	}
+	diff.files, err = r.forge.DiffAt(ctx, r.pull, read)
+	if forge.Status(err) == http.StatusNotFound { // a force-push took the commit away
+		return reviewedDiff{partial: true}, nil
+	}
+	const mostCompared = 300
+	r.commit, diff.partial = read, len(diff.files) == 0 || len(diff.files) >= mostCompared
+	return diff, err
 }
 
-func (d *delivery) newReview(head plumbing.Hash, diff []*forge.DiffFile) post {
-	comments := distinct(proposal.Of[proposal.ReviewComment](d.Plan), func(c proposal.ReviewComment) proposal.ReviewComment { return c })
-	var words []string
-	for _, c := range comments {
-		words = append(words, c.Path, c.Lines(), c.Body)
+func (r *reviewer) look(ctx context.Context) (err error) {
+	var all []*forge.Review
+	r.self, err = r.observe(ctx, func() (err error) {
+		all, r.threads, err = r.forge.ReviewsAndThreads(ctx, r.Subject)
+		return err
+	})
+	r.reviews, r.unfinished = nil, nil
+	for _, review := range all {
+		switch {
+		case !r.wrote(r.self, review.Post, review.Marker):
+		case review.Pending:
+			r.unfinished = append(r.unfinished, review)
+		case review.Marker.Kind == marker.Review:
+			r.reviews = append(r.reviews, review)
+		}
 	}
-	m := marker{kind: kindReview, policy: d.Policy.Path, text: digest(words...)}
-
-	return post{mark: m, number: d.Subject, create: func(ctx context.Context) (*forge.Issue, error) {
-		inline, outside := anchor(comments, diff)
-		review, err := d.forge.CreateReview(ctx, d.Subject, forge.NewReview{Commit: head, Body: m.under(listOutside(outside), d.byline()), Inline: inline})
-		if len(inline) > 0 && forge.IsRefusal(err) && forge.Status(err) == http.StatusUnprocessableEntity {
-			// The diff moved since it was read, and one stale anchor fails the whole review.
-			outside = comments
-			review, err = d.forge.CreateReview(ctx, d.Subject, forge.NewReview{Commit: head, Body: m.under(listOutside(outside), d.byline())})
-		}
-		if err == nil && len(outside) > 0 {
-			d.warn("tell the agent to comment on lines that the diff shows",
-				"review comments outside the diff are listed in the review's body: %d of %d", len(outside), len(comments))
-		}
-		return on(d.Subject, &review)[0], err
-	}}
+	return err
 }
 
-// listOutside shows the comments that cannot be posted inline, as many as fit.
-func listOutside(comments []proposal.ReviewComment) string {
-	if len(comments) == 0 {
-		return ""
-	}
-	var list strings.Builder
-	list.WriteString("These comments could not be placed on the diff.")
-	room, omitted := maxTextRunes, 0
-	for _, c := range comments {
-		entry := fmt.Sprintf("\n\n#### %s, %s\n\n%s", markdown.Code(c.Path), c.Lines(), c.Body)
-		if size := utf8.RuneCountInString(entry); size <= room {
-			list.WriteString(entry)
-			room -= size
-		} else {
-			omitted++
+// findUnsent works out which remarks the forge does not have yet.
+func (r *reviewer) findUnsent() {
+	var posted []postedRemark
+	for _, thread := range r.threads {
+		for _, c := range thread.Comments {
+			if c.Marker.Kind == marker.Review && r.wrote(r.self, c.Post, c.Marker) {
+				posted = append(posted, postedRemark{thread, textOf(c.Post)})
+			}
 		}
 	}
-	if omitted > 0 {
-		fmt.Fprintf(&list, "\n\n*%d more did not fit here.*", omitted)
+	r.unsent = unposted(r.remarks, posted, r.reviews)
+}
+
+func (r *reviewer) put(ctx context.Context) error {
+	if r.isReview {
+		if err := r.submitAll(ctx); err != nil {
+			return err
+		}
 	}
-	return list.String()
+	if err := r.putReplies(ctx); err != nil {
+		return err
+	}
+	return cmp.Or(r.dismissEarlier(ctx), r.resolveThreads(ctx))
+}
+
+// standing returns the review that already has this run's summary and verdict, or nil.
+// One that other reviews have followed counts only for a run that is no newer than they are.
+func (r *reviewer) standing() *forge.Review {
+	for i, review := range slices.Backward(r.reviews) {
+		latest := r.reviews[len(r.reviews)-1]
+		if review.Marker.Text == r.marker.Text && (i == len(r.reviews)-1 || r.isOfSameWork(review) && r.RunID <= max(review.Marker.Run, latest.Marker.Run)) {
+			return review
+		}
+	}
+	return nil
+}
+
+func (r *reviewer) isOfSameWork(review *forge.Review) bool {
+	return review.Commit == r.commit || r.RunID != 0 && review.Marker.Run == r.RunID
+}
+
+// submission is a review to submit.
+type submission struct {
+	forge.NewReview
+	left []remark // that do not fit, and go in the next
+}
+
+// decide returns the next review to submit, or nil when all is said.
+func (r *reviewer) decide() *submission {
+	summary, standing := r.summary, r.standing()
+	if standing != nil && (len(r.unsent) == 0 || r.isOfSameWork(standing)) {
+		summary = proposal.ReviewSummary{}
+	}
+	if summary == (proposal.ReviewSummary{}) && len(r.unsent) == 0 {
+		return nil
+	}
+	next := &submission{NewReview: forge.NewReview{Commit: r.commit, RequestsChanges: summary.RequestsChanges && r.mayReject}}
+	var listed []string
+	room := maxTextRunes - utf8.RuneCountInString(summary.Body)
+	for _, remark := range r.unsent {
+		if remark.place == inline {
+			next.Inline = append(next.Inline, r.inlineComment(remark))
+			continue
+		}
+		entry := remark.heading() + remark.Lines() + "\n\n" + strings.TrimRight(remark.Body, "\n")
+		size := utf8.RuneCountInString(entry) + len("\n\n")
+		if size > room && room < maxTextRunes {
+			next.left = append(next.left, remark)
+			continue
+		}
+		listed, room = append(listed, entry), room-size
+	}
+	if len(listed) > 0 {
+		listed = slices.Insert(listed, 0, "These comments could not be placed on the diff.")
+	}
+	next.Body = r.marker.Under(summary.Body, strings.Join(listed, "\n\n"), r.byline())
+	return next
+}
+
+// inlineComment has a marker too, so that the event which it causes is known for Airlock's own.
+func (r *reviewer) inlineComment(remark remark) forge.InlineComment {
+	m := r.marker
+	m.Text = remark.text()
+	return forge.InlineComment{Path: remark.path, Line: remark.Line, StartLine: remark.StartLine, Left: remark.isLeft(), Body: m.Under(remark.Body)}
 }

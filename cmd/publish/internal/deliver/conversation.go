@@ -1,0 +1,176 @@
+package deliver
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/forge/marker"
+)
+
+// comment is one that a conversation should have once.
+type comment struct {
+	mark  marker.Marker
+	parts []string
+	// inPlace makes it the only one of its kind and key, whose text a later run replaces.
+	inPlace bool
+}
+
+// superseded is what becomes of a text where a newer run's stands.
+const superseded = "superseded"
+
+// copiesIn returns those of Airlock's comments that stand for this one.
+func (c comment) copiesIn(own []*forge.Post) []*forge.Post {
+	return slices.DeleteFunc(slices.Clone(own), func(post *forge.Post) bool {
+		m := marker.Read(post.Body)
+		if m.Kind != c.mark.Kind || m.Key != c.mark.Key {
+			return true
+		}
+		return m.Text != c.mark.Text && (!c.inPlace || !c.fitsIn(post))
+	})
+}
+
+// fitsIn reports whether people's additions to an old comment leave room for this text.
+func (c comment) fitsIn(old *forge.Post) bool {
+	return utf8.RuneCountInString(strings.Join(c.parts, "\n\n")) <= marker.Room(old.Body)
+}
+
+// decide says what to do about a comment, given its oldest copy, and with which body.
+func (c comment) decide(old *forge.Post) (action, body string) {
+	m := marker.Read(old.Body)
+	switch {
+	case m.Text != c.mark.Text && m.NewerThan(c.mark.Run):
+		return superseded, ""
+	case m.Text != c.mark.Text:
+		return updated, c.mark.Replace(old.Body, c.parts...)
+	case c.inPlace && m.Run < c.mark.Run: // or a run between the two could replace the text
+		m.Run = c.mark.Run
+		return updated, m.Restamp(old.Body)
+	}
+	return exists, ""
+}
+
+// conversation is Airlock's comments on one issue or pull request.
+type conversation struct {
+	*delivery
+	number int
+	kind   string // of its writes in the report
+
+	own        []*forge.Post // oldest first
+	writesSeen int           // how many the run had made at the last look
+}
+
+func (d *delivery) conversation(number int, kind string) *conversation {
+	return &conversation{delivery: d, number: number, kind: kind}
+}
+
+func (t *conversation) look(ctx context.Context) error {
+	var all []*forge.Post
+	self, err := t.observe(ctx, func() (err error) {
+		all, err = t.forge.Comments(ctx, t.number)
+		return err
+	})
+	t.own = slices.DeleteFunc(all, func(post *forge.Post) bool { return !t.wrote(self, *post, marker.Read(post.Body)) })
+	t.writesSeen = len(t.Writes)
+	return err
+}
+
+func (t *conversation) lookAndPut(ctx context.Context, wanted ...comment) error {
+	if err := t.look(ctx); err != nil {
+		return err
+	}
+	return t.put(ctx, wanted...)
+}
+
+// put posts the comments that are missing, and then brings each up to date.
+func (t *conversation) put(ctx context.Context, wanted ...comment) error {
+	// An edit needs a fresh look, as a person may have edited while the run wrote other things.
+	stale := len(t.Writes) > t.writesSeen && slices.ContainsFunc(wanted, func(c comment) bool { return c.inPlace })
+	made := map[int64]bool{}
+	for _, c := range wanted {
+		if len(c.copiesIn(t.own)) > 0 {
+			continue
+		}
+		post, err := t.create(ctx, c)
+		if err != nil {
+			return err
+		}
+		t.recordPost(t.kind, created, t.number, post)
+		made[post.ID] = true
+	}
+	// No forge stops racing runs from posting the same, so look again.
+	if stale || len(made) > 0 {
+		if err := t.look(ctx); err != nil {
+			return err
+		}
+	}
+	for _, c := range wanted {
+		if err := t.settle(ctx, c, made); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *conversation) create(ctx context.Context, c comment) (forge.Post, error) {
+	var made *forge.Post
+	write := func() (err error) {
+		made, err = t.forge.CreateComment(ctx, t.number, c.mark.Under(c.parts...))
+		return err
+	}
+	landed := func() (bool, error) {
+		err := t.look(ctx)
+		copies := c.copiesIn(t.own)
+		if len(copies) > 0 {
+			made = copies[0]
+		}
+		return len(copies) > 0, err
+	}
+	err := t.forge.Once(ctx, write, landed)
+	return *made, unlessDry(err)
+}
+
+// settle keeps the oldest copy of a comment, with the newest text, and withdraws the others.
+func (t *conversation) settle(ctx context.Context, c comment, made map[int64]bool) error {
+	copies := c.copiesIn(t.own)
+	if len(copies) == 0 {
+		return nil // the forge does not list it yet
+	}
+	kept := copies[0]
+	action, body := c.decide(kept)
+	switch action {
+	case superseded:
+		t.warn("", "the %s on #%d is from a newer run, so this run's text did not replace it", t.kind, t.number)
+	case updated:
+		if err := unlessDry(t.forge.EditComment(ctx, kept.ID, body)); err != nil {
+			return err
+		}
+	}
+	if action != exists || !made[kept.ID] {
+		t.recordPost(t.kind, action, t.number, *kept)
+	}
+	for _, duplicate := range copies[1:] {
+		if err := t.withdraw(ctx, c, duplicate); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *conversation) withdraw(ctx context.Context, c comment, duplicate *forge.Post) error {
+	m := marker.Read(duplicate.Body)
+	if m.Text != c.mark.Text && m.NewerThan(c.mark.Run) {
+		return nil // its own run moves the text to the copy that stays
+	}
+	if !isUntouched(duplicate.Body) {
+		t.warn("delete it by hand if it is not needed", "%s is a duplicate, but stays because someone may have edited it", duplicate.URL)
+		return nil
+	}
+	if err := unlessDry(t.forge.DeleteComment(ctx, duplicate.ID)); err != nil {
+		return err
+	}
+	t.withdrawn(t.kind, deleted, t.number, *duplicate)
+	return nil
+}
