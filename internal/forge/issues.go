@@ -88,18 +88,6 @@ func (c *Client) CloseIssue(ctx context.Context, number int) error {
 	return c.dialect.closeIssue(ctx, number)
 }
 
-func (c *Client) close(ctx context.Context, path string, fields object) error {
-	err := c.set(ctx, http.MethodPatch, path, fields, nil)
-	// Gitea fails the slower of two runs that close at once.
-	for attempt := 1; err != nil && c.IsGitea() && attempt < maxAttempts; attempt++ {
-		var now Issue
-		if Pause(ctx, attempt) == nil && c.get(ctx, path, &now) == nil && !now.IsOpen() {
-			return nil
-		}
-	}
-	return err
-}
-
 // Comments lists the conversation of an issue or pull request, oldest first.
 func (c *Client) Comments(ctx context.Context, number int) ([]*Post, error) {
 	comments, err := allPages(func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {

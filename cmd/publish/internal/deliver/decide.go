@@ -12,7 +12,7 @@ import (
 // goal is what a run wants of the agent's branch and its pull request.
 type goal struct {
 	mark     marks.Marker // its Change is "" if the agent found nothing to change
-	subject  string        // of the commit
+	subject  string       // of the commit
 	mayClose bool
 
 	branch, target, defaultBranch string
@@ -25,7 +25,7 @@ type progress struct {
 	last       action        // of push and describe, the one done last; opening counts as describing
 	commit     plumbing.Hash // that it pushed
 	pushedOver plumbing.Hash // the tip before that
-	replaced   marks.Marker // that stood before it described
+	replaced   marks.Marker  // that stood before it described
 	title      string        // that it wrote, until it has written it twice
 	waits      int           // since it last wrote
 	decorated  bool

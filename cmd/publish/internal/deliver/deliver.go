@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,8 +32,9 @@ type Job struct {
 	FoundNothing         bool // the agent ran to its end and changed no file, which outranks an earlier run's change
 	MayClose             bool // and it said so, under close-when-empty
 
-	Subject     int    // the issue or pull request for comments and reviews, or 0
-	SubjectHead string // its head commit according to the event, or ""
+	Subject     int       // the issue or pull request for comments and reviews, or 0
+	SubjectHead string    // its head commit according to the event, or ""
+	EventTime   time.Time // of the event that began the run, or zero
 
 	ServerURL, Repository, RunURL string
 	RunID                         int64 // of the agent's run; a later run has a higher one

@@ -86,7 +86,7 @@ func (d *delivery) putLabels(ctx context.Context, s labelState) error {
 	var add []string
 	var remove []forge.Label
 	for _, wanted := range proposal.Of[proposal.Label](d.Plan) {
-		switch action, label := s.decide(wanted, time.Time{}); action {
+		switch action, label := s.decide(wanted, d.EventTime); action {
 		case exists:
 			d.recordLabel(s.subject, exists, label.Name)
 		case added:

@@ -24,9 +24,9 @@ type branchState struct {
 	history
 
 	self        forge.Account
-	pull        *forge.Pull   // Airlock's open pull request, or nil
+	pull        *forge.Pull  // Airlock's open pull request, or nil
 	mark        marks.Marker // of pull; zero if an edit removed it
-	scheduled   bool          // someone has scheduled the merge of pull
+	scheduled   bool         // someone has scheduled the merge of pull
 	duplicates  []*forge.Pull
 	foreignPull *forge.Pull  // an open pull request that is someone else's, or has another target
 	closed      []closedPull // newest first
@@ -49,7 +49,7 @@ type history struct {
 type closedPull struct {
 	*forge.Pull
 	isOwn bool
-	mark  marks.Marker // zero unless isOwn; Change and Base are those that it last held
+	mark  marks.Marker  // zero unless isOwn; Change and Base are those that it last held
 	head  plumbing.Hash // read only where it matters
 }
 
