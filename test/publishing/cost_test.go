@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
+	"github.com/airlock/airlock/internal/testrig/testforge"
 )
 
 // traffic counts the requests and bytes of one publish.
@@ -50,4 +51,34 @@ func TestTrafficDoesNotGrowWithTheRepository(t *testing.T) {
 	if bytes[1] > bytes[0]*21/20 {
 		t.Fatalf("%d bytes for the small repository, and %d for the large one", bytes[0], bytes[1])
 	}
+}
+
+func TestRoundTripsInSequence(t *testing.T) {
+	onEveryForge(t, allowDocs+"follow-up: {pulls: any}\n", func(t *testing.T, w *world) {
+		within := func(limit int, h handoff, operation string, args ...string) {
+			t.Helper()
+			trips := testforge.CountTrips(w.Env(), func(env []string) {
+				counted := *w
+				counted.env = append(env, w.env...)
+				counted.deliver(h, operation, args...)
+			})
+			if len(trips) > limit {
+				t.Errorf("%s took %d round trips, want at most %d:%v", operation, len(trips), limit, trips)
+			}
+			t.Logf("%s: %d", operation, len(trips))
+		}
+		w.trigger("issues", object{"sender": object{"login": testforge.Writer}, "issue": object{"number": 9}})
+		first := w.secondChange()
+		w.advance(files{"README.md": "Moved on\n"})
+		if w.github != nil {
+			within(5, first, "created")
+		} else {
+			within(6, first, "created")
+		}
+		within(3, first, "none")
+		within(6, w.followUp(files{"docs/a.md": "again\n"}), "updated", "--pull", "1")
+
+		w.personsPull(files{"docs/b.md": "theirs\n"})
+		within(6, w.thirdChange(), "updated")
+	})
 }

@@ -71,7 +71,7 @@ func (w *world) through(f fault) (count func() int) {
 		}
 	}))
 	w.t.Cleanup(proxy.Close)
-	w.env = []string{"GITHUB_SERVER_URL=" + proxy.URL, "GITHUB_API_URL=" + proxy.URL + api.Path}
+	w.env = append(w.env, "GITHUB_SERVER_URL="+proxy.URL, "GITHUB_API_URL="+proxy.URL+api.Path)
 	return func() int {
 		mu.Lock()
 		defer mu.Unlock()
@@ -99,10 +99,11 @@ func sweep(t *testing.T, policy string, prepare func(*world) scenario) {
 			run := func(t *testing.T, f fault) int {
 				w := origin.movedTo(t, start(t))
 				s.setUp(w)
+				direct := w.env
 				count := w.through(f)
 				result := w.publish(s.handoff, s.args...)
 				if f.fatal {
-					w.env = nil
+					w.env = direct
 					result = w.publish(s.handoff, s.args...)
 				}
 				result.Want(0)
@@ -148,11 +149,44 @@ func TestFaultSweepOverAFirstPublish(t *testing.T) {
 func TestFaultSweepOverAnUpdate(t *testing.T) {
 	sweep(t, allowDocs, func(origin *world) scenario {
 		first, second := origin.audit(files{"docs/a.md": "first\n"}), origin.secondChange()
-		return scenario{handoff: second, setUp: func(w *world) { w.deliver(first, "created") }, check: func(w *world) {
+		return scenario{handoff: second, setUp: func(w *world) {
+			w.deliver(first, "created")
+			w.EditPull(1, "Wait: "+w.openPull().Title, w.openPull().Body+"\nMine.")
+		}, check: func(w *world) {
 			w.wantBranch(branch, second)
-			equal(w.t, "the title", only(w.t, "pull requests", w.Pulls()).Title, "Second")
+			equal(w.t, "the title", only(w.t, "pull requests", w.Pulls()).Title, "Wait: Second")
+			equal(w.t, "how often a person's words stand", strings.Count(w.openPull().Body, "Mine."), 1)
 		}}
 	})
+}
+
+func TestFaultSweepOverACommitOnAPersonsPullRequest(t *testing.T) {
+	sweep(t, anyPullPolicy, func(origin *world) scenario {
+		origin.personsPull(files{"docs/b.md": "theirs\n"})
+		h := origin.secondChange()
+		return scenario{handoff: h, args: []string{"--pull", "1"}, check: func(w *world) { w.wantBranch("feature", h) }, setUp: func(w *world) {
+			w.push(h.base + ":refs/heads/feature")
+			w.OpenPull("feature", "main", "A feature")
+		}}
+	})
+}
+
+func TestFaultSweepOverARunWithoutAChange(t *testing.T) {
+	t.Parallel()
+	for state, policy := range map[string]string{"open": allowDocs, "closed": closingPolicy} {
+		t.Run(state, func(t *testing.T) {
+			sweep(t, policy, func(origin *world) scenario {
+				first, older := origin.thirdChange(), origin.secondChange()
+				return scenario{handoff: origin.audit(nil, origin.say(noop)...), setUp: func(w *world) {
+					w.inRun(800).deliver(first, "created")
+					w.env = []string{"GITHUB_RUN_ID=1000"}
+				}, check: func(w *world) {
+					equal(w.t, "the state", only(w.t, "pull requests", w.Pulls()).State, state)
+					w.wantOutranked(older)
+				}}
+			})
+		})
+	}
 }
 
 func TestDeadRunsPushDoesNotPassForThePullRequestsText(t *testing.T) {

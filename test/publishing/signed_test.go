@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	gitobject "github.com/go-git/go-git/v5/plumbing/object"
+
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
 	"github.com/airlock/airlock/internal/testrig/standin"
 )
@@ -73,4 +75,19 @@ func TestTurningSignedOnReplacesAnUnsignedCommit(t *testing.T) {
 	w.advance(files{policyPath: signedPolicy})
 	h := w.audit(files{"docs/a.md": "first\n"}, "--title", "First")
 	equal(t, "verified", w.deliver(h, "updated").PullRequest.Verified, true)
+}
+
+func TestASignedCommitThatGitHubAlteredIsRefused(t *testing.T) {
+	t.Parallel()
+	for name, alter := range map[string]func(*gitobject.Commit){
+		"parent":  func(c *gitobject.Commit) { c.ParentHashes = nil },
+		"message": func(c *gitobject.Commit) { c.Message = "Altered. " + c.Message },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := onGitHub(t, signedPolicy)
+			w.github.Configure(func(s *standin.Settings) { s.AlterCommit = alter })
+			w.publish(w.secondChange()).Want(1, "altered the commit's parent or message")
+			equal(t, "the number of branches", len(w.Branches()), 1)
+		})
+	}
 }

@@ -5,11 +5,13 @@ package publishing
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -45,6 +47,8 @@ type world struct {
 	person *gitrepo.Repo
 	base   string   // the commit that the next agent starts from
 	env    []string // for publish, after the forge's own
+
+	auditEnv []string
 }
 
 // onEveryForge runs a test on each forge of this tier.
@@ -112,12 +116,20 @@ func commit(edits files) func(*gitrepo.Repo) {
 func (w *world) advance(edits files) { w.base = w.work("main", "main", commit(edits)) }
 
 // handoff is what an audit left for publish.
-type handoff struct{ dir, base, tree string }
+type handoff struct{ dir, base, tree, digest string }
 
 // audit runs an agent that writes files, and then audit.
 func (w *world) audit(edits files, args ...string) handoff {
 	w.t.Helper()
 	return w.auditWork(func(r *gitrepo.Repo) { r.Write(edits) }, args...)
+}
+
+// auditOn is audit for a commit on a pull request, whose earlier work it reads.
+func (w *world) auditOn(number int, edits files) handoff {
+	w.t.Helper()
+	reading := *w
+	reading.auditEnv = append(w.Env(), "GITHUB_TOKEN="+w.ReadOnlyToken())
+	return reading.audit(edits, "--pull", fmt.Sprint(number))
 }
 
 func (w *world) auditWork(agent func(*gitrepo.Repo), args ...string) handoff {
@@ -126,7 +138,8 @@ func (w *world) auditWork(agent func(*gitrepo.Repo), args ...string) handoff {
 	w.person.Git("worktree", "add", "-q", "--detach", checkout.Dir, w.base)
 	agent(checkout)
 	h := handoff{dir: filepath.Join(w.t.TempDir(), "handoff"), base: w.base}
-	binaries.Audit(w.t, checkout.Dir, nil, append([]string{"--out", h.dir}, args...)...).Want(0)
+	args = append([]string{"--out", h.dir, "--format", "json"}, args...)
+	h.digest = binaries.Audit(w.t, checkout.Dir, w.auditEnv, args...).Want(0).Report().Digest
 	h.tree = checkout.WriteTree()
 	return h
 }
@@ -138,7 +151,7 @@ func (w *world) publish(h handoff, args ...string) testrig.Result {
 	if err := os.CopyFS(download, os.DirFS(h.dir)); err != nil {
 		w.t.Fatal(err)
 	}
-	if !slices.Contains(args, "--pull") {
+	if h.base != "" && !slices.Contains(args, "--pull") {
 		args = append([]string{"--base", h.base}, args...)
 	}
 	return binaries.Publish(w.t, append(w.Env(), w.env...), append([]string{"--handoff", download, "--format", "json"}, args...)...)
@@ -201,8 +214,44 @@ func (w *world) trigger(name string, payload object) {
 	w.env = append(w.env, "GITHUB_EVENT_NAME="+name, "GITHUB_EVENT_PATH="+w.file(w.json(payload)))
 }
 
+// variable is one of the forge's own.
+func (w *world) variable(name string) string {
+	at := slices.IndexFunc(w.Env(), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+	return strings.TrimPrefix(w.Env()[at], name+"=")
+}
+
 func (w *world) commitURL(id string) string {
-	return strings.TrimPrefix(w.Env()[0], "GITHUB_SERVER_URL=") + "/" + strings.TrimPrefix(w.Env()[2], "GITHUB_REPOSITORY=") + "/commit/" + id
+	return w.variable("GITHUB_SERVER_URL") + "/" + w.variable("GITHUB_REPOSITORY") + "/commit/" + id
+}
+
+// openAsAirlock opens a pull request with publish's token.
+func (w *world) openAsAirlock(pull object) {
+	w.t.Helper()
+	address := w.variable("GITHUB_API_URL") + "/repos/" + w.variable("GITHUB_REPOSITORY") + "/pulls"
+	request, err := http.NewRequestWithContext(w.t.Context(), http.MethodPost, address, strings.NewReader(w.json(pull)))
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	request.Header = http.Header{"Authorization": {"Bearer " + w.variable("GITHUB_TOKEN")}, "Content-Type": {"application/json"}}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	equal(w.t, "the status", response.StatusCode, http.StatusCreated)
+}
+
+// beforePush acts once, on any forge, between publish's look and its push.
+func (w *world) beforePush(act func()) {
+	var once sync.Once
+	proxy := testforge.NewProxy(w.Env(), func(out http.ResponseWriter, r *http.Request, forge http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/git-receive-pack") {
+			once.Do(act)
+		}
+		forge.ServeHTTP(out, r)
+	})
+	w.t.Cleanup(proxy.Close)
+	w.env = append(w.env, proxy.Env()...)
 }
 
 // inRun makes publish a job of the run with this ID.
@@ -268,6 +317,15 @@ func contains(t *testing.T, text string, phrases ...string) {
 	for _, phrase := range phrases {
 		if !strings.Contains(text, phrase) {
 			t.Fatalf("%q is missing from:\n%s", phrase, text)
+		}
+	}
+}
+
+func lacks(t *testing.T, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if strings.Contains(text, phrase) {
+			t.Fatalf("%q is in:\n%s", phrase, text)
 		}
 	}
 }
