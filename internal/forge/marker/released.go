@@ -14,8 +14,15 @@ import (
 const maxAdded = 16
 
 var releasedFooter = sync.OnceValue(func() *regexp.Regexp {
-	const evidenceLine = "|\\| .* \\||- `.*`|- \\*\\*.*|And \\d+ more\\.|\\*\\*The agent changed its own set-up.*\\*\\*|.* An agent wrote the change and the text above\\."
-	const evidence = "---\n\n### Airlock evidence\n(?:(?:" + evidenceLine + ")\n)*Base `\\w+`, policy `.*`, digest `\\w+`(?:, \\[run\\]\\(<.*>\\))?\\."
+	lines := []string{
+		"", `\|.*\|`, "- `.*`", `And \d+ more\.`, "- \\*\\*.*`\\.?",
+		`\*\*The agent changed its own set-up\. Read these first:\*\*`,
+		`\d.*\. An agent wrote the change and the text above\.`,
+		`- \*\*Approved\*\* by the operator, from a terminal\.`,
+		`- \*\*Unobserved:\*\* the agent's sandbox, network and tools\.`,
+	}
+	const origin = "Base `\\w+`, policy `.*`, digest `\\w+`(?:, \\[run\\]\\(<.*>\\))?\\."
+	evidence := "---\n\n### Airlock evidence\n(?:(?:" + strings.Join(lines, "|") + ")\n)*" + origin
 	const byline = "<sub>Written by the agent of `.*` and posted by Airlock(?: in \\[this run\\]\\(.*\\))?\\.</sub>"
 	return regexp.MustCompile("(?m)^(?:" + evidence + "|" + byline + ")$")
 })
