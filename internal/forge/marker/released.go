@@ -10,8 +10,11 @@ import (
 // The first markers had no spans. Their digest of the agent's words still shows
 // which lines are Airlock's, and the footer is known by its fixed form.
 
-// maxAdded is how many lines of a person's are looked past, on each side of the agent's text.
-const maxAdded = 16
+// These bound the search. Text that it does not recognise is kept.
+const (
+	maxAdded  = 16 // lines of a person's, on each side of the agent's text
+	maxHashed = 128 << 20
+)
 
 var releasedFooter = sync.OnceValue(func() *regexp.Regexp {
 	lines := []string{
@@ -27,8 +30,9 @@ var releasedFooter = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("(?m)^(?:" + evidence + "|" + byline + ")$")
 })
 
-// releasedParts returns the spans of the agent's text and of the footer. One that is not found matches nothing.
-func (p post) releasedParts(isAgentText func(string) bool) string {
+// releasedParts returns the spans of the agent's text and of the footer. One that is not
+// found matches nothing.
+func (p post) releasedParts(isAgentText func(string) bool) (parts string, foundText bool) {
 	text, footer := strings.Join(p.above, "\n"), "0"
 	if all := releasedFooter().FindAllStringIndex(text, -1); all != nil {
 		at := all[len(all)-1]
@@ -36,22 +40,23 @@ func (p post) releasedParts(isAgentText func(string) bool) string {
 		text = text[:at[0]]
 	}
 	if isAgentText("") {
-		return footer
+		return footer, true
 	}
 	lines := splitLines(block(splitLines(text)))
 	for start := range min(len(lines), maxAdded) {
 		for end := len(lines); end > max(start, len(lines)-maxAdded); end-- {
 			words := strings.Join(lines[start:end], "\n")
 			if slices.ContainsFunc([]string{words, words + "\n", words + "\n\n"}, isAgentText) {
-				return span(trimmed(lines[start:end])) + "," + footer
+				return span(trimmed(lines[start:end])) + "," + footer, true
 			}
 		}
 	}
-	return "0," + footer
+	return "0," + footer, false
 }
 
 func (p post) releasedStickyParts() string {
-	return p.releasedParts(func(text string) bool { return Digest(text) == p.Text })
+	parts, _ := p.releasedParts(func(text string) bool { return Digest(text) == p.Text })
+	return parts
 }
 
 // PullText is the digest of what the agent said about a change.
@@ -68,22 +73,36 @@ func UpgradePull(body, title, subject string, labelSets ...[]string) string {
 		return body
 	}
 	m := p.Titled(subject).Labelled(labelSets[0])
-	if p.Kind == "" { // an edit took the marker, so only the title can be known
-		m.Kind = Pull
-	}
-	title = strings.TrimPrefix(title, "WIP: ") // a draft's, on Gitea
-	// The last is for a commit that has since been replaced.
-	pairs := slices.Compact([][2]string{{subject, subject}, {title, subject}, {title, title}})
-	m.parts = p.releasedParts(func(text string) bool {
-		for _, pair := range pairs {
-			for _, labels := range labelSets {
-				if PullText(pair[0], pair[1], text, labels) == p.Text {
-					m = m.Titled(pair[0]).Labelled(labels)
-					return true
-				}
+	m.Kind = Pull // an edit may have taken the marker
+	budget := maxHashed
+	for _, guess := range guessTitles(title, subject) {
+		for _, labels := range labelSets {
+			parts, found := p.releasedParts(func(text string) bool {
+				budget -= len(text)
+				return budget > 0 && PullText(guess.title, guess.subject, text, labels) == p.Text
+			})
+			m.parts = parts
+			if found {
+				return m.Titled(guess.title).Labelled(labels).Restamp(body)
+			}
+			if budget <= 0 {
+				return m.Restamp(body)
 			}
 		}
-		return false
-	})
+	}
 	return m.Restamp(body)
+}
+
+type titleGuess struct{ title, subject string }
+
+// guessTitles lists what the agent's title and commit message may have been, the likeliest first.
+func guessTitles(title, subject string) []titleGuess {
+	guesses := []titleGuess{{subject, subject}, {title, subject}, {title, title}} // the last if the commit has since been replaced
+	words := strings.Split(title, " ")
+	for cut := 1; cut < len(words); cut++ { // a person may have added words at one end
+		guesses = append(guesses,
+			titleGuess{strings.Join(words[cut:], " "), subject},
+			titleGuess{strings.Join(words[:len(words)-cut], " "), subject})
+	}
+	return slices.Compact(guesses)
 }
