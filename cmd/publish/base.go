@@ -7,9 +7,11 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"github.com/airlock/airlock/internal/diffguard"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/handoff"
 	"github.com/airlock/airlock/internal/report"
@@ -65,16 +67,24 @@ func (p *publisher) checkBase(ctx context.Context, base plumbing.Hash) ([]report
 	case !contained:
 		return baseRefusal("run the agent on the target branch, or name the branch that it ran on as the target",
 			"the base %s is not in the history of %s", base, p.targetBranch), nil
-	case !hasChange || !p.takesClaimedBase():
-		return nil, nil
+	case hasChange && p.takesClaimedBase():
+		return p.checkClaimedBase(ctx, base)
 	}
+	return nil, nil
+}
 
-	// The agent's job chose this base, and could have chosen one on which the rules see less.
+// checkClaimedBase refuses a base that is out of date where it matters. The agent's
+// job chose it, and could have chosen one on which the rules see less.
+func (p *publisher) checkClaimedBase(ctx context.Context, base plumbing.Hash) ([]report.Finding, error) {
 	target, err := p.forge.Branch(ctx, p.targetBranch)
 	if err != nil {
 		return nil, err
 	}
-	changed, err := p.forge.ChangedBetween(ctx, base, target.Tip, p.judgedPaths())
+	paths, err := p.judgedPaths()
+	if err != nil {
+		return nil, err
+	}
+	changed, err := p.forge.ChangedBetween(ctx, base, target.Tip, paths)
 	if err != nil || len(changed) == 0 {
 		return nil, err
 	}
@@ -83,10 +93,11 @@ func (p *publisher) checkBase(ctx context.Context, base plumbing.Hash) ([]report
 }
 
 // judgedPaths are those that the change touches, and those that it is judged by.
-func (p *publisher) judgedPaths() []string {
+func (p *publisher) judgedPaths() ([]string, error) {
+	scripts, err := diffguard.FindScripts(p.policy, p.handoff.Change.Base)
 	paths := map[string]bool{}
-	for _, script := range p.policy.Scripts() {
-		paths[script] = true
+	for script := range scripts {
+		paths[strings.TrimSuffix(script, "/*.go")] = true // a Go package is its folder
 	}
 	for _, file := range p.handoff.Change.Files {
 		paths[file.Path] = true
@@ -95,7 +106,7 @@ func (p *publisher) judgedPaths() []string {
 			paths[path.Join(folder, ".gitattributes")] = true
 		}
 	}
-	return slices.Collect(maps.Keys(paths))
+	return slices.Collect(maps.Keys(paths)), err
 }
 
 func baseRefusal(hint, format string, args ...any) []report.Finding {
