@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/airlock/airlock/internal/forge"
@@ -30,6 +31,12 @@ func (p *publisher) checkAssurances(ctx context.Context) (err error) {
 	}
 
 	needsApproval := len(p.verdict.NeedApproval) > 0
+	var asked approvalReads
+	if needsApproval && p.Env.InActions && !p.dryRun {
+		if asked, err = p.askForApprovals(ctx); err != nil {
+			return err
+		}
+	}
 	if needsApproval || p.policy.Expires != 0 {
 		if err := p.checkAge(ctx); err != nil {
 			return err
@@ -45,7 +52,7 @@ func (p *publisher) checkAssurances(ctx context.Context) (err error) {
 	case p.approve != "":
 		a.ByOperator = true
 	case !p.dryRun:
-		a.ApprovedBy, err = p.findApproval(ctx)
+		a.ApprovedBy, err = p.findApproval(asked)
 	}
 	return err
 }
@@ -108,8 +115,38 @@ func (p *publisher) checkAge(ctx context.Context) error {
 	return nil
 }
 
+// approvalReads give the forge's answers about a run's approvals.
+type approvalReads struct {
+	approvals func() ([]forge.Approval, error)
+	reviewers func(environment string) (int, error)
+}
+
+// askForApprovals starts those reads that need no earlier answer.
+func (p *publisher) askForApprovals(ctx context.Context) (approvalReads, error) {
+	home, err := p.homeForge()
+	if err != nil {
+		return approvalReads{}, err
+	}
+	asked := approvalReads{
+		approvals: start(func() ([]forge.Approval, error) { return home.Approvals(ctx, p.Env.RunID) }),
+		reviewers: func(environment string) (int, error) { return home.EnvironmentReviewers(ctx, environment) },
+	}
+	if p.environment != "" { // then no other environment counts
+		named := start(func() (int, error) { return home.EnvironmentReviewers(ctx, p.environment) })
+		asked.reviewers = func(string) (int, error) { return named() }
+	}
+	return asked, nil
+}
+
+// start runs a read in the background, and returns a function that waits for its answer.
+func start[T any](read func() (T, error)) func() (T, error) {
+	answer := sync.OnceValues(read)
+	go answer() //nolint:errcheck // the caller gets the same answer
+	return answer
+}
+
 // findApproval returns the person who approved this run's environment, quoting the digest.
-func (p *publisher) findApproval(ctx context.Context) (login string, err error) {
+func (p *publisher) findApproval(asked approvalReads) (login string, err error) {
 	waiting := p.verdict.NeedApproval[0]
 	if more := len(p.verdict.NeedApproval) - 1; more > 0 {
 		waiting += fmt.Sprintf(" and %d more", more)
@@ -121,11 +158,7 @@ func (p *publisher) findApproval(ctx context.Context) (login string, err error) 
 		refuse("read the handoff with --dry-run, then give --approve "+p.report.Digest, "none was given")
 		return "", nil
 	}
-	home, err := p.homeForge()
-	if err != nil {
-		return "", err
-	}
-	approvals, err := home.Approvals(ctx, p.Env.RunID)
+	approvals, err := asked.approvals()
 	if err != nil {
 		return "", fmt.Errorf("reading the run's approvals, which takes the actions: read permission: %w", err)
 	}
@@ -139,7 +172,7 @@ func (p *publisher) findApproval(ctx context.Context) (login string, err error) 
 			why = "the approval does not quote this handoff's digest"
 			continue
 		}
-		if reviewers, err := home.EnvironmentReviewers(ctx, environment); err != nil || reviewers > 0 {
+		if reviewers, err := asked.reviewers(environment); err != nil || reviewers > 0 {
 			return approval.Login, err
 		}
 		why = fmt.Sprintf("the environment %q has no required reviewers", environment)

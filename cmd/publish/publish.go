@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"golang.org/x/sync/errgroup"
@@ -142,35 +141,38 @@ func (p *publisher) check(ctx context.Context, base plumbing.Hash) (*deliver.Pre
 	job.FoundNothing = p.foundNothing(base)
 	job.MayClose = job.FoundNothing && p.verdict.WantsClose()
 
-	var baseFindings []report.Finding
-	var prepared *deliver.Prepared
-	var baseErr, prepareErr error
-	var reads sync.WaitGroup
-	defer reads.Wait()
-	if !job.Destination.IsPull() && p.policy.AllowsChanges() && (job.Change != nil || job.FoundNothing) {
-		reads.Go(func() { baseFindings, baseErr = p.checkBase(ctx, base) })
-	}
-	if !p.report.Refused() {
-		reads.Go(func() { prepared, prepareErr = deliver.Prepare(ctx, p.forge, job) })
-	}
-	if slices.Contains(p.verdict.NeedApproval, judge.Closing) {
-		reads.Wait()
-		if prepared != nil && (baseFindings != nil || !prepared.WouldClose()) {
+	onBase := start(func() ([]report.Finding, error) {
+		if job.Destination.IsPull() || !p.policy.AllowsChanges() || job.Change == nil && !job.FoundNothing {
+			return nil, nil
+		}
+		return p.checkBase(ctx, base)
+	})
+	refused := p.report.Refused()
+	look := start(func() (*deliver.Prepared, error) {
+		if refused {
+			return nil, nil
+		}
+		prepared, err := deliver.Prepare(ctx, p.forge, job)
+		if findings, _ := onBase(); findings != nil { // what the agent found elsewhere says nothing of the target
+			prepared.LeaveBranch()
+		}
+		return prepared, err
+	})
+
+	if !refused && slices.Contains(p.verdict.NeedApproval, judge.Closing) {
+		if prepared, _ := look(); !prepared.WouldClose() {
 			p.spareClosingApproval()
 		}
 	}
 	assuranceErr := p.checkAssurances(ctx)
-	reads.Wait()
-
+	findings, baseErr := onBase()
 	if job.Change != nil {
-		p.report.Add(baseFindings...)
-	} else if baseFindings != nil && prepared != nil { // what the agent found elsewhere says nothing of the target
-		prepared.LeaveBranch()
+		p.report.Add(findings...)
 	}
 	if err := cmp.Or(baseErr, assuranceErr); p.stopped(err) {
 		return nil, err
 	}
-	return prepared, prepareErr
+	return look()
 }
 
 // foundNothing reports whether the run says that the agent's own branch needs no
