@@ -81,8 +81,8 @@ func (p *publisher) checkClaimedBase(ctx context.Context, base plumbing.Hash) ([
 		return nil, err
 	}
 	paths, err := p.judgedPaths()
-	if err != nil {
-		return nil, err
+	if err != nil { // the bundle lacks an object
+		return baseRefusal("run audit again, under this policy", "the base %s cannot be checked: %v", base, err), nil
 	}
 	changed, err := p.forge.ChangedBetween(ctx, base, target.Tip, paths)
 	if err != nil || len(changed) == 0 {

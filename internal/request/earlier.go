@@ -163,7 +163,7 @@ func (d Destination) measure(ctx context.Context, path string, edits []edit, aga
 func (d Destination) readVersions(ctx context.Context, path string, commits []plumbing.Hash) ([]change.Version, error) {
 	distinct := slices.Compact(slices.Clone(commits))
 	read, err := readEach(distinct, func(commit plumbing.Hash) (change.Version, error) {
-		return d.forge.Files().Version(ctx, commit, path)
+		return d.forge.Version(ctx, commit, path)
 	})
 	versions := make([]change.Version, len(commits))
 	for i, commit := range commits {

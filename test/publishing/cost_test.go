@@ -46,7 +46,7 @@ func TestTrafficDoesNotGrowWithTheRepository(t *testing.T) {
 			count, size := w.traffic(step.handoff, step.operation)
 			requests, bytes[i] = append(requests, count), bytes[i]+size
 		}
-		equal(t, "the requests to create, rerun, update and file an issue", requests, []int{11, 7, 13, 6})
+		equal(t, "the requests to create, rerun, update and file an issue", requests, []int{12, 8, 14, 6})
 	}
 	if bytes[1] > bytes[0]*21/20 {
 		t.Fatalf("%d bytes for the small repository, and %d for the large one", bytes[0], bytes[1])

@@ -34,7 +34,8 @@ func TestAnUpdateReplacesOnlyWhatAirlockWrote(t *testing.T) {
 		pull := w.openPull()
 		equal(t, "the title", pull.Title, "DO NOT MERGE: Second (see below)")
 		contains(t, pull.Body, "Above.\n\nNew words.", "-->\n\nBelow.")
-		lacks(t, pull.Body, "Old words.", "edited by hand")
+		lacks(t, pull.Body, "Old words.")
+		lacks(t, pull.Body, "edited by hand")
 
 		w.inBrowser("In my words", strings.Replace(pull.Body, "[ ] Read it", "[x] Read it, and it is wrong", 1))
 		for _, words := range []string{"Third", "Fourth"} {
@@ -150,7 +151,8 @@ func TestAPullRequestOfTheFirstReleaseIsUpdated(t *testing.T) {
 			pull := w.openPull()
 			equal(t, "the title", pull.Title, "[hold] Second")
 			contains(t, pull.Body, "Above.\n\nNew words.", "Below.")
-			lacks(t, pull.Body, "first words", "edited by hand")
+			lacks(t, pull.Body, "first words")
+			lacks(t, pull.Body, "edited by hand")
 			equal(t, "the number of footers", strings.Count(pull.Body, "Airlock evidence"), 1)
 		})
 	}

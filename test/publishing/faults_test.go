@@ -59,13 +59,14 @@ func (w *world) through(f fault) (count func() int) {
 		}
 		switch {
 		case down:
-			out.Header().Set("Retry-After", "0")
-			out.WriteHeader(http.StatusServiceUnavailable)
+			unavailable(out)
 		case counts && seen == f.nth:
-			if down = f.fatal; f.afterEffect {
+			down = f.fatal
+			if f.afterEffect {
 				forge.ServeHTTP(httptest.NewRecorder(), r)
+				panic(http.ErrAbortHandler)
 			}
-			panic(http.ErrAbortHandler)
+			unavailable(out) // after a dropped write, publish would wait for it to land late
 		default:
 			forge.ServeHTTP(out, r)
 		}
@@ -77,6 +78,11 @@ func (w *world) through(f fault) (count func() int) {
 		defer mu.Unlock()
 		return seen
 	}
+}
+
+func unavailable(out http.ResponseWriter) {
+	out.Header().Set("Retry-After", "0")
+	out.WriteHeader(http.StatusServiceUnavailable)
 }
 
 // scenario is a publish that can be replayed on any number of empty forges.

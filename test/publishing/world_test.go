@@ -214,12 +214,6 @@ func (w *world) trigger(name string, payload object) {
 	w.env = append(w.env, "GITHUB_EVENT_NAME="+name, "GITHUB_EVENT_PATH="+w.file(w.json(payload)))
 }
 
-// variable is one of the forge's own.
-func (w *world) variable(name string) string {
-	at := slices.IndexFunc(w.Env(), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
-	return strings.TrimPrefix(w.Env()[at], name+"=")
-}
-
 func (w *world) commitURL(id string) string {
 	return w.variable("GITHUB_SERVER_URL") + "/" + w.variable("GITHUB_REPOSITORY") + "/commit/" + id
 }
@@ -317,15 +311,6 @@ func contains(t *testing.T, text string, phrases ...string) {
 	for _, phrase := range phrases {
 		if !strings.Contains(text, phrase) {
 			t.Fatalf("%q is missing from:\n%s", phrase, text)
-		}
-	}
-}
-
-func lacks(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if strings.Contains(text, phrase) {
-			t.Fatalf("%q is in:\n%s", phrase, text)
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/forge"
-	marks "github.com/airlock/airlock/internal/forge/marker"
+	"github.com/airlock/airlock/internal/forge/marker"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
@@ -29,19 +29,19 @@ type draft struct {
 	objects change.Objects
 }
 
-func (d *delivery) newDraft(ctx context.Context, kind marks.Trailer) (*draft, error) {
+func (d *delivery) newDraft(ctx context.Context, kind marker.Trailer) (*draft, error) {
 	author, err := d.author(ctx)
 	if err != nil {
 		return nil, err
 	}
-	message := d.subject() + "\n" + kind.Line(d.Change.Fingerprint()) + marks.PolicyTrailer.Line(marks.PolicyID(d.Policy.Path))
+	message := d.subject() + "\n" + kind.Line(d.Change.Fingerprint()) + marker.PolicyTrailer.Line(marker.PolicyID(d.Policy.Path))
 	if run := d.RunID; run != 0 {
-		message += marks.RunTrailer.Line(strconv.FormatInt(run, 10))
+		message += marker.RunTrailer.Line(strconv.FormatInt(run, 10))
 	}
 	if d.Policy.PullRequest.Signoff {
 		message += fmt.Sprintf("\nSigned-off-by: %s <%s>", author.Name, author.Email)
 	}
-	return &draft{message: marks.Seal(d.Policy.Path, d.Change.Tree, d.Change.Base.Commit, message), author: author}, nil
+	return &draft{message: marker.Seal(d.Policy.Path, d.Change.Tree, d.Change.Base.Commit, message), author: author}, nil
 }
 
 func (d *delivery) subject() string {
@@ -66,7 +66,7 @@ func (d *delivery) author(ctx context.Context) (policy.Identity, error) {
 }
 
 func (d *delivery) isSealed(commit forge.Commit) bool {
-	return marks.IsSealed(d.Policy.Path, commit.Tree, commit.Parents, commit.Message)
+	return marker.IsSealed(d.Policy.Path, commit.Tree, commit.Parents, commit.Message)
 }
 
 // push moves a branch from one commit to the draft, unless it refuses the run.

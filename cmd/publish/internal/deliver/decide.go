@@ -6,13 +6,13 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	marks "github.com/airlock/airlock/internal/forge/marker"
+	"github.com/airlock/airlock/internal/forge/marker"
 )
 
 // goal is what a run wants of the agent's branch and its pull request.
 type goal struct {
-	mark     marks.Marker // its Change is "" if the agent found nothing to change
-	subject  string       // of the commit
+	mark     marker.Marker // its Change is "" if the agent found nothing to change
+	subject  string        // of the commit
 	mayClose bool
 
 	branch, target, defaultBranch string
@@ -25,7 +25,7 @@ type progress struct {
 	last       action        // of push and describe, the one done last; opening counts as describing
 	commit     plumbing.Hash // that it pushed
 	pushedOver plumbing.Hash // the tip before that
-	replaced   marks.Marker  // that stood before it described
+	replaced   marker.Marker // that stood before it described
 	title      string        // that it wrote, until it has written it twice
 	waits      int           // since it last wrote
 	decorated  bool
@@ -65,7 +65,7 @@ const (
 	ownBranch   = "set pull-request.branch to a branch for this agent alone"
 	startAfresh = "merge or close the pull request, and the next run starts afresh"
 	serialise   = "give the workflow a concurrency group"
-	// patience is how often a run waits for a later one to write its description.
+	// patience is how often a run waits for the forge, or for a later run to write its description.
 	patience = 6
 )
 
@@ -124,7 +124,7 @@ func decideWithoutChange(g goal, s *branchState) decision {
 		return outranked(s)
 	case g.mayClose && isBlocked:
 		return obstacle
-	case g.mayClose && s.mark.State != marks.Empty: // which on an open one means that a person reopened it
+	case g.mayClose && s.mark.State != marker.Empty: // which on an open one means that a person reopened it
 		return decision{action: closePull}
 	case s.mark.Kind != "" && s.mark.Run < g.mark.Run:
 		return decision{action: confirm}
@@ -142,8 +142,8 @@ func decideRace(g goal, s *branchState, done progress) (d decision, raced bool) 
 	otherText := !g.hasText(s)
 
 	switch {
-	case pushed && s.tip.ID == done.pushedOver && s.tip.ID != done.commit:
-		return decision{action: wait}, true // the forge lags
+	case pushed && s.tip.ID == done.pushedOver && s.tip.ID != done.commit && done.waits < patience:
+		return decision{action: wait}, true // the forge lags, or another run has pushed its commit again
 	case mayRestore && s.scheduled:
 		return because(restore, "", "the merge of #%d was scheduled during the push, so the push was taken back", s.pull.Number), true
 	case mayRestore && g.isOlderThan(s.mark.Run) && s.mark.Change != g.mark.Change:
@@ -220,7 +220,7 @@ func (s *branchState) latestRun() int64 {
 
 // finish is what may be left to do on a pull request that is current.
 func (g goal) finish(s *branchState, done progress) decision {
-	lacksExtras := s.mark.State == marks.Pending || s.mark.State == marks.Unlabelled
+	lacksExtras := s.mark.State == marker.Pending || s.mark.State == marker.Unlabelled
 	switch {
 	case done.last == describe && done.title != "" && done.title != s.pull.Title:
 		return decision{action: retitle} // Gitea writes a title and a body one after the other, so two runs can cross
@@ -238,7 +238,7 @@ func (g goal) settled(s *branchState) (decision, bool) {
 		return decision{}, false
 	}
 	for _, pull := range s.closed {
-		closedByAirlock := pull.mark.State == marks.Empty || pull.mark.State == marks.Duplicate
+		closedByAirlock := pull.mark.State == marker.Empty || pull.mark.State == marker.Duplicate
 		switch {
 		case closedByAirlock && pull.MergedAt == nil, pull.mark.Change != g.mark.Change:
 		case pull.MergedAt == nil:

@@ -8,7 +8,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/airlock/airlock/internal/forge"
-	marks "github.com/airlock/airlock/internal/forge/marker"
+	"github.com/airlock/airlock/internal/forge/marker"
 )
 
 var (
@@ -42,7 +42,7 @@ func ownBranchWith(change string, run int64) edit {
 func ownPullWith(change, text string, run int64) edit {
 	return func(s *situation) {
 		s.pull = pullBy(bot, "main")
-		s.branchState.mark = marks.Marker{Kind: marks.Pull, Change: change, Text: text, Run: run}
+		s.branchState.mark = marker.Marker{Kind: marker.Pull, Change: change, Text: text, Run: run}
 	}
 }
 
@@ -53,10 +53,10 @@ func published(change, text string, run int64) edit {
 	}
 }
 
-func finished(mark marks.Marker, merged bool) edit {
+func finished(mark marker.Marker, merged bool) edit {
 	return func(s *situation) {
 		pull := closedPull{Pull: pullBy(bot, "main"), isOwn: true, mark: mark, head: tipID}
-		pull.mark.Kind = marks.Pull
+		pull.mark.Kind = marker.Pull
 		if merged {
 			pull.MergedAt = &time.Time{}
 		}
@@ -110,9 +110,9 @@ func TestDecide(t *testing.T) {
 		{"the same, from a later run", []edit{published(this, this, 1100)}, nothing, ""},
 		{"the same, and a person's commit", []edit{current, personsCommit}, nothing, ""},
 		{"the same, and a scheduled merge", []edit{current, scheduled}, nothing, ""},
-		{"the same, without its labels", []edit{current, inState(marks.Pending)}, decorate, ""},
-		{"the same, just labelled", []edit{current, inState(marks.Unlabelled), func(s *situation) { s.decorated = true }}, confirm, ""},
-		{"the same, reopened", []edit{current, inState(marks.Empty)}, confirm, ""},
+		{"the same, without its labels", []edit{current, inState(marker.Pending)}, decorate, ""},
+		{"the same, just labelled", []edit{current, inState(marker.Unlabelled), func(s *situation) { s.decorated = true }}, confirm, ""},
+		{"the same, reopened", []edit{current, inState(marker.Empty)}, confirm, ""},
 		{"the same, but unsigned", []edit{current, func(s *situation) { s.signed = true }}, push, ""},
 		{"another text", []edit{published(this, other, 900)}, describe, ""},
 		{"another commit message", []edit{published(this, other, 900), retitled}, push, ""},
@@ -124,7 +124,7 @@ func TestDecide(t *testing.T) {
 		{"a later run's change", []edit{published(other, other, 1100)}, nothing, "later run 1100"},
 		{"a later run's text", []edit{published(this, other, 1100)}, nothing, "later run 1100"},
 		{"a later run's push", []edit{earlier, ownBranchWith(other, 1100)}, nothing, "later run 1100"},
-		{"a later run's merged change", []edit{finished(marks.Marker{Change: other, Run: 1100}, true)}, nothing, "later run 1100"},
+		{"a later run's merged change", []edit{finished(marker.Marker{Change: other, Run: 1100}, true)}, nothing, "later run 1100"},
 		{"its own push under a later run's marker", []edit{ownBranchWith(this, 1000), ownPullWith(other, other, 1100)}, describe, ""},
 		{"any run's change, outside Actions", []edit{published(other, other, 1100), withoutID}, push, ""},
 
@@ -134,11 +134,11 @@ func TestDecide(t *testing.T) {
 		{"another account's pull request", []edit{ownBranchWith(other, 900), foreignPullBy(person, "main")}, hold, "another account"},
 		{"another account's, with this change", []edit{ownBranchWith(this, 900), foreignPullBy(person, "main")}, nothing, ""},
 		{"a pull request to another target", []edit{ownBranchWith(this, 900), foreignPullBy(bot, "release")}, hold, "another target"},
-		{"a finished pull request's branch", []edit{personsCommit, finished(marks.Marker{Change: other}, false)}, pushOpen, ""},
-		{"this change, closed", []edit{finished(marks.Marker{Change: this}, false)}, nothing, "closed unmerged"},
-		{"this change, closed by Airlock", []edit{finished(marks.Marker{Change: this, State: marks.Empty}, false)}, pushOpen, ""},
-		{"this change, merged", []edit{finished(marks.Marker{Change: this, Base: baseID.String()}, true)}, nothing, "already merged"},
-		{"this change, merged and reverted", []edit{finished(marks.Marker{Change: this, Base: "older"}, true)}, pushOpen, ""},
+		{"a finished pull request's branch", []edit{personsCommit, finished(marker.Marker{Change: other}, false)}, pushOpen, ""},
+		{"this change, closed", []edit{finished(marker.Marker{Change: this}, false)}, nothing, "closed unmerged"},
+		{"this change, closed by Airlock", []edit{finished(marker.Marker{Change: this, State: marker.Empty}, false)}, pushOpen, ""},
+		{"this change, merged", []edit{finished(marker.Marker{Change: this, Base: baseID.String()}, true)}, nothing, "already merged"},
+		{"this change, merged and reverted", []edit{finished(marker.Marker{Change: this, Base: "older"}, true)}, pushOpen, ""},
 
 		{"the default branch", []edit{func(s *situation) { s.defaultBranch = "agent" }}, refuse, "default branch"},
 		{"the target branch", []edit{func(s *situation) { s.target = "agent" }}, refuse, "target branch"},
@@ -154,11 +154,12 @@ func TestDecide(t *testing.T) {
 		{"closing a later run's", []edit{published(other, other, 1100), closing}, nothing, "later run 1100"},
 		{"closing a person's commit", []edit{earlier, personsCommit, closing}, hold, "not one that Airlock wrote"},
 		{"closing a scheduled merge", []edit{earlier, scheduled, closing}, hold, "is scheduled"},
-		{"closing what a person reopened", []edit{current, inState(marks.Empty), closing}, nothing, ""},
+		{"closing what a person reopened", []edit{current, inState(marker.Empty), closing}, nothing, ""},
 
 		{"after its push", []edit{earlier, ownBranchWith(this, 1000), havingPushed}, describe, ""},
 		{"its push does not show yet", []edit{earlier, havingPushed, func(s *situation) { s.tip.ID = oldTipID }}, wait, ""},
-		{"merged during its push", []edit{ownBranchWith(this, 1000), finished(marks.Marker{Change: other}, true), havingPushed}, open, ""},
+		{"its push was undone", []edit{published(other, other, 1000), havingPushed, waited(patience), func(s *situation) { s.tip.ID = oldTipID }}, nothing, "at the same time"},
+		{"merged during its push", []edit{ownBranchWith(this, 1000), finished(marker.Marker{Change: other}, true), havingPushed}, open, ""},
 		{"scheduled during its push", []edit{earlier, ownBranchWith(this, 1000), scheduled, havingPushed}, restore, "scheduled"},
 		{"confirmed during its push", []edit{ownBranchWith(this, 1000), ownPullWith(other, other, 1100), havingPushed}, restore, "later run"},
 		{"pushed over", []edit{published(other, other, 1000), havingPushed}, nothing, "at the same time"},
@@ -173,7 +174,7 @@ func TestDecide(t *testing.T) {
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			s := situation{goal: goal{
-				mark:    marks.Marker{Kind: marks.Pull, Change: this, Base: baseID.String(), Text: this, Run: 1000},
+				mark:    marker.Marker{Kind: marker.Pull, Change: this, Base: baseID.String(), Text: this, Run: 1000},
 				subject: "Title", branch: "agent", target: "main", defaultBranch: "main", maxOpen: 3,
 			}}
 			s.self = bot

@@ -8,18 +8,18 @@ import (
 
 	"github.com/airlock/airlock/internal/content/markdown"
 	"github.com/airlock/airlock/internal/forge"
-	marks "github.com/airlock/airlock/internal/forge/marker"
+	"github.com/airlock/airlock/internal/forge/marker"
 	"github.com/airlock/airlock/internal/report"
 )
 
 func pullWrite(pull *forge.Pull, action string) report.Write {
-	return report.Write{Kind: marks.Pull, Action: action, Number: pull.Number, URL: pull.URL}
+	return report.Write{Kind: marker.Pull, Action: action, Number: pull.Number, URL: pull.URL}
 }
 
 func (p *proposer) open(ctx context.Context, head forge.Commit) error {
 	mark := p.goal.mark.Titled(p.Plan.Title)
 	if p.hasExtras() {
-		mark.State = marks.Pending
+		mark.State = marker.Pending
 	}
 	asDraft := p.Policy.PullRequest.Draft
 	pull, err := p.forge.CreatePull(ctx, forge.NewPull{
@@ -46,14 +46,14 @@ func (p *proposer) open(ctx context.Context, head forge.Commit) error {
 // describe replaces what Airlock wrote in the title and the description, and nothing else.
 func (p *proposer) describe(ctx context.Context, s *branchState) error {
 	body := p.upgraded(s.pull)
-	old := marks.Read(body)
+	old := marker.Read(body)
 	mark := p.goal.mark
 	mark.Labels = old.Labels
 	switch {
-	case old.State == marks.Pending:
-		mark.State = marks.Pending
+	case old.State == marker.Pending:
+		mark.State = marker.Pending
 	case len(old.NewLabels(p.Plan.Labels)) > 0:
-		mark.State = marks.Unlabelled
+		mark.State = marker.Unlabelled
 	}
 
 	title, isOwn := p.newTitle(s, old, p.Plan.Title)
@@ -78,11 +78,11 @@ func (p *proposer) upgraded(pull *forge.Pull) string {
 	for _, label := range pull.Labels {
 		labels = append(labels, label.Name)
 	}
-	return marks.UpgradePull(pull.Body, pull.Title, p.first.subject, p.Policy.PullRequest.Labels, p.Plan.Labels, labels)
+	return marker.UpgradePull(pull.Body, pull.Title, p.first.subject, p.Policy.PullRequest.Labels, p.Plan.Labels, labels)
 }
 
 // newTitle reports false for a title that a person rewrote.
-func (p *proposer) newTitle(s *branchState, old marks.Marker, title string) (string, bool) {
+func (p *proposer) newTitle(s *branchState, old marker.Marker, title string) (string, bool) {
 	if whole, isOwn := old.Retitle(s.pull.Title, title); isOwn {
 		return whole, true
 	}
@@ -93,7 +93,7 @@ func (p *proposer) newTitle(s *branchState, old marks.Marker, title string) (str
 
 // fitted returns the parts of the description, cut to the room that people's text leaves.
 func (p *proposer) fitted(old string) []string {
-	room := marks.Room(old) - utf8.RuneCountInString(p.evidence)
+	room := marker.Room(old) - utf8.RuneCountInString(p.evidence)
 	if utf8.RuneCountInString(p.Plan.Body) <= room {
 		return []string{p.Plan.Body, p.evidence}
 	}
@@ -142,7 +142,7 @@ func (p *proposer) retract(ctx context.Context, s *branchState) error {
 func (p *proposer) withdrawDuplicates(ctx context.Context, s *branchState) error {
 	for _, pull := range s.duplicates {
 		why := fmt.Sprintf("Airlock closed this pull request as a duplicate of #%d.", s.pull.Number)
-		if err := p.close(ctx, pull, marks.Duplicate, why); err != nil {
+		if err := p.close(ctx, pull, marker.Duplicate, why); err != nil {
 			return err
 		}
 	}
@@ -151,9 +151,9 @@ func (p *proposer) withdrawDuplicates(ctx context.Context, s *branchState) error
 
 // close notes in the marker that this was no person's rejection.
 func (p *proposer) close(ctx context.Context, pull *forge.Pull, state, why string) error {
-	mark := cmp.Or(marks.Read(pull.Body), marks.Marker{Kind: marks.Pull, Policy: p.Policy.Path})
+	mark := cmp.Or(marker.Read(pull.Body), marker.Marker{Kind: marker.Pull, Policy: p.Policy.Path})
 	mark.State = state
-	if state == marks.Empty {
+	if state == marker.Empty {
 		mark.Run = max(mark.Run, p.goal.mark.Run)
 	} else {
 		mark.Run = 0 // a duplicate outranks nothing

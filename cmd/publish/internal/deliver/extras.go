@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/internal/forge"
-	marks "github.com/airlock/airlock/internal/forge/marker"
+	"github.com/airlock/airlock/internal/forge/marker"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
@@ -19,9 +19,9 @@ func (d *delivery) hasExtras() bool {
 
 // decorate adds labels, assignees, reviewers and the milestone. None is fatal.
 // It reports whether all are settled, or whether a rerun should try again.
-func (d *delivery) decorate(ctx context.Context, pull *forge.Pull, mark marks.Marker) (settled bool) {
+func (d *delivery) decorate(ctx context.Context, pull *forge.Pull, mark marker.Marker) (settled bool) {
 	labelled := d.addLabels(ctx, pull, mark.NewLabels(d.Plan.Labels))
-	if mark.State == marks.Unlabelled {
+	if mark.State == marker.Unlabelled {
 		return labelled
 	}
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/airlock/airlock/internal/forge"
-	marks "github.com/airlock/airlock/internal/forge/marker"
+	"github.com/airlock/airlock/internal/forge/marker"
 	"github.com/airlock/airlock/internal/report"
 	"github.com/airlock/airlock/internal/request"
 )
@@ -28,7 +28,7 @@ func (d *delivery) followUp(ctx context.Context) error {
 		return nil
 	}
 
-	draft, err := d.newDraft(ctx, marks.FollowUpTrailer)
+	draft, err := d.newDraft(ctx, marker.FollowUpTrailer)
 	if err != nil {
 		return err
 	}
@@ -63,16 +63,14 @@ func (d *delivery) keepOrRestore(ctx context.Context, commit forge.Commit) error
 }
 
 func (d *delivery) actedOn(ctx context.Context, commit forge.Commit) ([]report.Finding, error) {
-	pull, err := d.forge.Pull(ctx, d.Destination.Number)
-	if err != nil {
+	pull, scheduled, err := d.forge.Reread(ctx, d.Destination.Number)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if pull.IsOpen() {
-		scheduled, err := d.forge.MergeScheduled(ctx, pull)
-		if err != nil || !scheduled {
-			return nil, err
-		}
+	case pull.IsOpen() && scheduled:
 		return request.MergeIsScheduled(pull.Number), nil
+	case pull.IsOpen():
+		return nil, nil
 	}
 	head, err := d.forge.Head(ctx, pull)
 	if err != nil || head == commit.ID {

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/airlock/airlock/internal/forge"
-	marks "github.com/airlock/airlock/internal/forge/marker"
+	"github.com/airlock/airlock/internal/forge/marker"
 	"github.com/airlock/airlock/internal/request"
 )
 
@@ -24,9 +24,9 @@ type branchState struct {
 	history
 
 	self        forge.Account
-	pull        *forge.Pull  // Airlock's open pull request, or nil
-	mark        marks.Marker // of pull; zero if an edit removed it
-	scheduled   bool         // someone has scheduled the merge of pull
+	pull        *forge.Pull   // Airlock's open pull request, or nil
+	mark        marker.Marker // of pull; zero if an edit removed it
+	scheduled   bool          // someone has scheduled the merge of pull
 	duplicates  []*forge.Pull
 	foreignPull *forge.Pull  // an open pull request that is someone else's, or has another target
 	closed      []closedPull // newest first
@@ -49,7 +49,7 @@ type history struct {
 type closedPull struct {
 	*forge.Pull
 	isOwn bool
-	mark  marks.Marker  // zero unless isOwn; Change and Base are those that it last held
+	mark  marker.Marker // zero unless isOwn; Change and Base are those that it last held
 	head  plumbing.Hash // read only where it matters
 }
 
@@ -99,9 +99,9 @@ func (p *proposer) observeBranch(ctx context.Context, s *branchState) (err error
 	// A follow-up may sit on a person's commit, so walk down to the first commit, whose parent is the target's.
 	commit := s.tip
 	for ; s.followUps < maxOwnCommits && p.isSealed(commit); s.followUps++ {
-		run, _ := strconv.ParseInt(marks.RunTrailer.In(commit.Message), 10, 64) // none is 0
+		run, _ := strconv.ParseInt(marker.RunTrailer.In(commit.Message), 10, 64) // none is 0
 		s.run = max(s.run, run)
-		if s.change = marks.ChangeTrailer.In(commit.Message); s.change != "" {
+		if s.change = marker.ChangeTrailer.In(commit.Message); s.change != "" {
 			s.subject = subjectOf(commit.Message)
 			return nil
 		}
@@ -130,7 +130,7 @@ func (p *proposer) observePulls(ctx context.Context, s *branchState) error {
 		return err
 	}
 	for _, pull := range pulls {
-		mark := marks.Read(pull.Body)
+		mark := marker.Read(pull.Body)
 		isOwn := p.isOwn(pull, s.self) && pull.Base.Ref == p.Target
 		switch {
 		case !pull.IsOpen() && isOwn:
@@ -141,7 +141,7 @@ func (p *proposer) observePulls(ctx context.Context, s *branchState) error {
 			s.foreignPull = pull
 		case s.pull == nil:
 			s.pull, s.mark = pull, mark
-		case mark.Kind == marks.Pull:
+		case mark.Kind == marker.Pull:
 			s.duplicates = append(s.duplicates, pull)
 		}
 	}
@@ -156,7 +156,7 @@ func (p *proposer) account(ctx context.Context, pulls []*forge.Pull) (forge.Acco
 		return p.opened.Author, nil
 	}
 	for _, pull := range pulls {
-		if p.DryRun && marks.Read(pull.Body).Policy == p.Policy.Path {
+		if p.DryRun && marker.Read(pull.Body).Policy == p.Policy.Path {
 			return pull.Author, nil
 		}
 	}
@@ -165,7 +165,7 @@ func (p *proposer) account(ctx context.Context, pulls []*forge.Pull) (forge.Acco
 
 // isOwn is also true of a pull request whose marker an edit has removed.
 func (p *proposer) isOwn(pull *forge.Pull, self forge.Account) bool {
-	named := marks.Read(pull.Body).Policy
+	named := marker.Read(pull.Body).Policy
 	return pull.Author.Is(self) && (named == p.Policy.Path || named == "")
 }
 
@@ -188,7 +188,7 @@ func (p *proposer) observeClosed(ctx context.Context, s *branchState, i int) (er
 	if forge.Status(err) == http.StatusNotFound {
 		return nil
 	}
-	if change := marks.ChangeTrailer.In(commit.Message); change != "" && p.isSealed(commit) {
+	if change := marker.ChangeTrailer.In(commit.Message); change != "" && p.isSealed(commit) {
 		pull.mark.Change, pull.mark.Base = change, commit.Parents[0].String()
 	}
 	return err

@@ -8,7 +8,7 @@ import (
 
 	"github.com/airlock/airlock/internal/content/markdown"
 	"github.com/airlock/airlock/internal/forge"
-	marks "github.com/airlock/airlock/internal/forge/marker"
+	"github.com/airlock/airlock/internal/forge/marker"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
@@ -38,7 +38,7 @@ func (d *delivery) newProposer(ctx context.Context) (*proposer, error) {
 		return nil, err
 	}
 	if d.hasChange() {
-		if p.draft, err = d.newDraft(ctx, marks.ChangeTrailer); err != nil {
+		if p.draft, err = d.newDraft(ctx, marker.ChangeTrailer); err != nil {
 			return nil, err
 		}
 	}
@@ -51,13 +51,13 @@ func (d *delivery) newProposer(ctx context.Context) (*proposer, error) {
 func (d *delivery) newGoal(ctx context.Context) (g goal, err error) {
 	settings := d.Policy.PullRequest
 	g = goal{
-		mark:   marks.Marker{Kind: marks.Pull, Policy: d.Policy.Path, Run: d.RunID},
+		mark:   marker.Marker{Kind: marker.Pull, Policy: d.Policy.Path, Run: d.RunID},
 		branch: string(settings.Branch), target: d.Target, mayClose: d.MayClose, signed: settings.Signed, maxOpen: int(settings.MaxOpen),
 	}
 	if d.hasChange() {
 		g.subject = d.subject()
 		g.mark.Change, g.mark.Base = d.Change.Fingerprint(), d.Change.Base.Commit.String()
-		g.mark.Text = marks.PullText(d.Plan.Title, d.Plan.CommitMessage, d.Plan.Body, d.Plan.Labels)
+		g.mark.Text = marker.PullText(d.Plan.Title, d.Plan.CommitMessage, d.Plan.Body, d.Plan.Labels)
 	}
 	if d.BranchSuffix != "" {
 		var joined policy.Branch // with a dash, since git cannot hold both a and a/b
@@ -156,7 +156,7 @@ func (p *proposer) apply(ctx context.Context, d decision, s *branchState) (more 
 	case retract:
 		return false, p.retract(ctx, s)
 	case closePull:
-		if err = p.close(ctx, s.pull, marks.Empty, "Airlock closed this pull request, because a later run found nothing to change."); err == nil {
+		if err = p.close(ctx, s.pull, marker.Empty, "Airlock closed this pull request, because a later run found nothing to change."); err == nil {
 			p.Operation = closed
 			p.show(s.pull, s.tip)
 		}
@@ -207,7 +207,7 @@ func (p *proposer) hold(ctx context.Context, s *branchState, d decision) error {
 		return nil
 	}
 	p.show(pull, s.tip)
-	mark := marks.Marker{Kind: marks.Held, Policy: p.Policy.Path}
+	mark := marker.Marker{Kind: marker.Held, Policy: p.Policy.Path}
 	if s.scheduled && s.foreignCommit.IsZero() {
 		mark.Text = "scheduled" // so that it does not stand in for the comment on a person's commit
 	}
