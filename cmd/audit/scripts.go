@@ -61,7 +61,8 @@ func (a *auditor) checkScripts(ctx context.Context, edits *change.Change, r *rep
 		if err != nil {
 			return err
 		}
-		if changed || edits != nil && slices.ContainsFunc(edits.Files, func(f *change.File) bool { return f.Path == script }) {
+		edited := edits != nil && slices.ContainsFunc(edits.Files, func(f *change.File) bool { return f.Path == script })
+		if changed || edited {
 			r.Add(report.Finding{
 				Rule: report.PolicyFile, Severity: report.Error, Path: script,
 				Message: "a command of the policy runs this file, and it is not as the base commit has it",
@@ -97,7 +98,10 @@ func changedInSubmodule(ctx context.Context, root string, base *change.Snapshot,
 		Ignore:  func(string) bool { return true },
 		Guarded: func(path string) bool { return path == file },
 	})
-	return err == nil && (scan.Tree != base.Tree || report.Refuses(scan.Findings)), err
+	if err != nil {
+		return false, err
+	}
+	return scan.Tree != base.Tree || report.Refuses(scan.Findings), nil
 }
 
 // submoduleOf returns the submodule that holds a file, or "".

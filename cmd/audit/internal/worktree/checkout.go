@@ -5,6 +5,7 @@
 package worktree
 
 import (
+	"fmt"
 	"runtime"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -76,6 +77,27 @@ func (c *Checkout) Resolve(revision string) (plumbing.Hash, error) { return c.re
 
 // Object implements [change.Source].
 func (c *Checkout) Object(id plumbing.Hash) (change.Object, error) { return c.repo.Object(id) }
+
+// Read returns the content of an object of a given kind. Unlike a snapshot, it keeps nothing in memory.
+func (c *Checkout) Read(kind plumbing.ObjectType, id plumbing.Hash) ([]byte, error) {
+	object, err := c.Object(id)
+	if err == nil && object.Type != kind {
+		err = fmt.Errorf("%w: %s is a %s, not a %s", change.ErrMalformed, id, object.Type, kind)
+	}
+	return object.Data, err
+}
+
+// readTree returns no entries for the zero ID.
+func (c *Checkout) readTree(id plumbing.Hash) ([]change.Entry, error) {
+	if id.IsZero() {
+		return nil, nil
+	}
+	data, err := c.Read(plumbing.TreeObject, id)
+	if err != nil {
+		return nil, err
+	}
+	return change.ParseTree(data)
+}
 
 // Close releases the checkout's open files.
 func (c *Checkout) Close() error { return c.repo.Close() }

@@ -100,8 +100,10 @@ func (c conversion) toGit(data, base []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	if c.text != notText && bytes.Contains(data, crlf) && (c.text == alwaysText || looksLikeText(data) && !c.keepsCRLF(base)) {
-		data = bytes.ReplaceAll(data, crlf, lf)
+	if c.text != notText && bytes.Contains(data, crlf) {
+		if c.text == alwaysText || looksLikeText(data) && !c.keepsCRLF(base) {
+			data = bytes.ReplaceAll(data, crlf, lf)
+		}
 	}
 	if c.ident {
 		data = expandedIdent().ReplaceAllLiteral(data, []byte("$Id$"))

@@ -35,7 +35,8 @@ func (s *scanner) visitFile(f *folder, it *item) (change.Entry, error) {
 	version, err := r.read(f.dir, it.listed)
 	now := change.Entry{Name: it.name, Mode: version.Mode, ID: version.ID}
 	isTwin := slices.ContainsFunc(it.twins, func(twin change.Entry) bool { return twin.ID == now.ID })
-	if err == nil && (now == it.was || isTwin) || s.ignores(path) {
+	unchanged := err == nil && (now == it.was || isTwin)
+	if unchanged || s.ignores(path) {
 		return it.was, nil
 	}
 	if refused, ok := errors.AsType[refusal](err); ok {
@@ -138,7 +139,7 @@ func (r *reading) clean(c content) (change.Version, error) {
 		return untouched, nil
 	}
 	if isRegular(r.was) {
-		base, err := r.readBase(r.was.ID, plumbing.BlobObject)
+		base, err := r.Read(plumbing.BlobObject, r.was.ID)
 		if err != nil {
 			return raw, err
 		}

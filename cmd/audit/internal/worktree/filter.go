@@ -41,10 +41,11 @@ func (r *reading) needsProgram(conv conversion) bool {
 
 // matchesPointer reports whether the base's blob is the LFS pointer to some content.
 func (r *reading) matchesPointer(size int64, source io.ReaderAt) (bool, error) {
-	if pointerSize, err := r.repo.Size(r.was.ID); err != nil || pointerSize > maxPointerBytes {
+	pointerSize, err := r.repo.Size(r.was.ID)
+	if err != nil || pointerSize > maxPointerBytes {
 		return false, err
 	}
-	pointer, err := r.readBase(r.was.ID, plumbing.BlobObject)
+	pointer, err := r.Read(plumbing.BlobObject, r.was.ID)
 	if err != nil {
 		return false, err
 	}

@@ -55,7 +55,7 @@ func (s *scanner) scanFolder(f *folder) (plumbing.Hash, error) {
 		return plumbing.ZeroHash, err
 	}
 	f.rules = sync.OnceValues(func() (ignoreRules, error) { return s.loadRules(f) })
-	err := s.workerPool.each(len(f.items), func(i int) (err error) {
+	err := s.pool.each(len(f.items), func(i int) (err error) {
 		f.items[i].now, err = s.visit(f, &f.items[i])
 		return err
 	})

@@ -96,7 +96,7 @@ func (h history) commitsFrom(tips ...plumbing.Hash) (commits map[plumbing.Hash]b
 
 // parents returns none for a commit that cannot be read.
 func (h history) parents(commit plumbing.Hash) []plumbing.Hash {
-	data, _ := h.readBase(commit, plumbing.CommitObject)
+	data, _ := h.Read(plumbing.CommitObject, commit)
 	header, _ := change.ParseCommit(data)
 	return header.Parents
 }

@@ -123,7 +123,7 @@ func (s *scanner) readIgnoreFile(f *folder) (inBase, onDisk []byte, err error) {
 	if new(gitdir.Hasher).Of(plumbing.BlobObject, onDisk) == was.ID {
 		return onDisk, onDisk, nil
 	}
-	inBase, err = s.readBase(was.ID, plumbing.BlobObject)
+	inBase, err = s.Read(plumbing.BlobObject, was.ID)
 	if disk != absent || !s.sparse.omits(f.path+ignoreFile, false) {
 		return inBase, onDisk, err
 	}
@@ -156,7 +156,8 @@ type sparseSet struct {
 
 func readSparseSet(repo *gitdir.Repo) (set sparseSet) {
 	var patterns []byte
-	if patterns, set.enabled = repo.SparsePatterns(); set.enabled {
+	patterns, set.enabled = repo.SparsePatterns()
+	if set.enabled {
 		set.cone = repo.Config.Bool("core.sparsecheckoutcone", false)
 		set.patterns = set.patterns.With("", patterns, gitmatch.ExactCase)
 	}

@@ -37,7 +37,7 @@ func (r *reading) readLarge(f file) (change.Version, error) {
 	}
 	r.loading.Lock()
 	r.large = true
-	if err := r.workerPool.err(); err != nil {
+	if err := r.pool.err(); err != nil {
 		return change.Version{}, err
 	}
 	c, err := r.space.read(f, make([]byte, f.size))
@@ -63,7 +63,8 @@ func (r *reading) untouchedLarge(f file) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if conv.filter == "" && conv.text != notText && size < f.size && f.size <= 2*size && !r.Guarded(r.path) {
+	mayBeCRLF := conv.filter == "" && conv.text != notText && size < f.size && f.size <= 2*size
+	if mayBeCRLF && !r.Guarded(r.path) {
 		return r.streamsToBase(f, size, true)
 	}
 	return r.untouchedUnderFilter(conv, f.stat, f)
@@ -91,12 +92,12 @@ func (r *reading) stream(source io.ReaderAt, size int64, use func(chunk []byte, 
 	const chunkBytes = 128 << 10 // stays in the processor's cache
 	space := newWorkspace()
 	defer space.release()
-	for offset := int64(0); offset < size && r.workerPool.err() == nil; {
+	for offset := int64(0); offset < size && r.pool.err() == nil; {
 		chunk := space.buffer[:min(chunkBytes, size-offset)]
 		if n, err := source.ReadAt(chunk, offset); n < len(chunk) {
 			return fmt.Errorf("it shrank or broke during the scan: %w", err)
 		}
 		offset += int64(use(chunk, offset+int64(len(chunk)) == size))
 	}
-	return r.workerPool.err()
+	return r.pool.err()
 }

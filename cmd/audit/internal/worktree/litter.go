@@ -18,8 +18,8 @@ const claudeSnapshots = ".claude-pr"
 // claudeResets are the files and folders that claude-code-action resets to the target branch's.
 var claudeResets = []string{".claude", ".mcp.json", ".claude.json", ".gitmodules", ".ripgreprc", "CLAUDE.md", "CLAUDE.local.md", ".husky"}
 
-// placeholders are the empty files over which Claude Code's sandbox mounts its guards.
-var placeholders = []string{
+// mountPoints are the empty files over which Claude Code's sandbox mounts its guards.
+var mountPoints = []string{
 	".bash_profile", ".bashrc", ".gitconfig", ".gitmodules", ".idea", ".mcp.json", ".profile", ".ripgreprc",
 	".vscode", ".zprofile", ".zshrc", ".npmrc", ".yarnrc", ".yarnrc.yml",
 	".env", ".env.local", ".env.development", ".env.development.local", ".env.production",
@@ -43,29 +43,30 @@ func (s *scanner) isLitter(file string, was, now change.Entry) bool {
 	top, _, _ := strings.Cut(file, "/")
 	var found bool
 	switch {
-	case !exists(was) && isRegular(now) && now.ID == emptyBlob && s.isPlaceholder(file, top):
+	case !exists(was) && isRegular(now) && now.ID == emptyBlob && s.isMountPoint(file, top):
 		found = true
 	case top == ".gemini": // run-gemini-cli writes its settings and commands here
 		found = isRegular(now) && !s.Allowed(file)
 	case slices.Contains(claudeResets, top):
 		found = (s.claudeRan || !s.Allowed(file)) && s.matchesTarget(file, now)
 	}
-	if found = found && !s.Guarded(file); found {
-		s.omit(litter, file)
+	if !found || s.Guarded(file) {
+		return false
 	}
-	return found
+	s.omit(litter, file)
+	return true
 }
 
 var emptyBlob = plumbing.NewHash("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391")
 
-// isPlaceholder judges a new, empty file.
-func (s *scanner) isPlaceholder(file, top string) bool {
-	if slices.Contains(placeholders, file) {
+// isMountPoint judges a new, empty file.
+func (s *scanner) isMountPoint(file, top string) bool {
+	if slices.Contains(mountPoints, file) {
 		return true
 	}
 	name := path.Base(file)
-	suspect := top == ".claude" || name[0] == '.' && (name == file || slices.Contains(placeholders, name))
-	return suspect && !s.Allowed(file)
+	isDotfile := name[0] == '.' && (name == file || slices.Contains(mountPoints, name))
+	return (top == ".claude" || isDotfile) && !s.Allowed(file)
 }
 
 func (s *scanner) matchesTarget(file string, now change.Entry) bool {

@@ -76,7 +76,8 @@ func (s *scanner) findAllowed(parent *dir, file string, l listed, budget *int) (
 	entries, _ := d.handle.ReadDir(maxIgnoredLooks)
 	for _, entry := range entries {
 		if *budget > 0 {
-			allowed = append(allowed, s.findAllowed(d, file+"/"+entry.Name(), listed{name: entry.Name(), kind: kindOf(entry.Type())}, budget)...)
+			inner := listed{name: entry.Name(), kind: kindOf(entry.Type())}
+			allowed = append(allowed, s.findAllowed(d, file+"/"+inner.name, inner, budget)...)
 		}
 	}
 	return allowed
@@ -101,7 +102,8 @@ func notice(omitted map[omission]bool) []report.Finding {
 		if len(paths) > maxNamed {
 			list += fmt.Sprintf(" and %d more", len(paths)-maxNamed)
 		}
-		parts, hints = append(parts, r.why+": "+list), append(hints, r.hint)
+		parts = append(parts, r.why+": "+list)
+		hints = append(hints, r.hint)
 	}
 	if len(parts) == 0 {
 		return nil

@@ -20,7 +20,7 @@ type item struct {
 
 // pair matches a folder's names on disk with those in the base.
 func (s *scanner) pair(f *folder, listing []listed) error {
-	base, err := s.readBaseTree(f.baseID)
+	base, err := s.readTree(f.baseID)
 	if err != nil {
 		return err
 	}
@@ -42,25 +42,25 @@ func (s *scanner) pair(f *folder, listing []listed) error {
 		f.items = append(f.items, item{name: name, listed: l})
 	}
 	// Where Docs and docs are one folder on disk, each finds the other's files in it.
-	var strays []change.Entry
+	var twinsFiles []change.Entry
 	for _, twin := range f.twins {
 		if twin.IsDir() {
-			entries, err := s.readBaseTree(twin.ID)
+			entries, err := s.readTree(twin.ID)
 			if err != nil {
 				return err
 			}
-			strays = append(strays, entries...)
+			twinsFiles = append(twinsFiles, entries...)
 		}
 	}
-	if len(listing) > 0 && (len(f.items) > len(listing) || len(strays) > 0) {
-		f.items = respell(f.items, strays, f.dir.same)
+	if len(listing) > 0 && (len(f.items) > len(listing) || len(twinsFiles) > 0) {
+		f.items = respell(f.items, twinsFiles, f.dir.same)
 	}
 	return nil
 }
 
 // respell finds the base's names that a file system lists in another case or
 // Unicode form. The file system itself is asked, so no setting can fake it.
-func respell(items []item, strays []change.Entry, same func(a, b string) bool) []item {
+func respell(items []item, twinsFiles []change.Entry, same func(a, b string) bool) []item {
 	key := func(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 	onDisk := map[string]*item{}
 	for i := range items {
@@ -76,14 +76,16 @@ func respell(items []item, strays []change.Entry, same func(a, b string) bool) [
 		switch found := onDisk[key(missing.name)]; {
 		case found == nil || !same(missing.name, found.listed.name):
 		case exists(found.was):
-			missing.kind, found.twins = shadowed, append(found.twins, missing.was)
+			missing.kind = shadowed
+			found.twins = append(found.twins, missing.was)
 		default:
-			found.name, found.was, *missing = missing.name, missing.was, item{}
+			found.name, found.was = missing.name, missing.was
+			*missing = item{}
 		}
 	}
-	for _, stray := range strays {
-		if found := onDisk[key(stray.Name)]; found != nil {
-			found.twins = append(found.twins, stray)
+	for _, entry := range twinsFiles {
+		if found := onDisk[key(entry.Name)]; found != nil {
+			found.twins = append(found.twins, entry)
 		}
 	}
 	return slices.DeleteFunc(items, func(it item) bool { return it.name == "" })

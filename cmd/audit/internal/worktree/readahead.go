@@ -67,7 +67,8 @@ func (s *scanner) readAhead(d *dir, listing []listed, space *workspace) plumbing
 			return plumbing.ZeroHash
 		}
 		c, err := space.read(f, free)
-		if f.close(); err != nil {
+		f.close()
+		if err != nil {
 			return plumbing.ZeroHash
 		}
 		free = free[len(c.data):]

@@ -49,7 +49,7 @@ type Scan struct {
 type scanner struct {
 	*Checkout
 	Options
-	workerPool *workerPool
+	pool       *workerPool
 	attributes *gitmatch.Attributes
 	sparse     sparseSet
 	named      map[string]bool // Named, and the folders above them with a final slash
@@ -78,7 +78,7 @@ func (c *Checkout) Scan(ctx context.Context, base plumbing.Hash, o Options) (*Sc
 		}
 	}
 	s := &scanner{
-		Checkout: c, Options: o, workerPool: newWorkerPool(ctx),
+		Checkout: c, Options: o, pool: newWorkerPool(ctx),
 		attributes: c.attributesOf(snapshot),
 		sparse:     readSparseSet(c.repo),
 		named:      withFolders(o.Named),
@@ -86,7 +86,7 @@ func (c *Checkout) Scan(ctx context.Context, base plumbing.Hash, o Options) (*Sc
 		result:     Scan{New: change.Objects{}},
 		omitted:    map[omission]bool{},
 	}
-	defer s.workerPool.stop(nil)
+	defer s.pool.stop(nil)
 	s.target = sync.OnceValue(s.openTarget)
 	root, err := openRoot(c.Root())
 	if err != nil {
@@ -143,24 +143,4 @@ func (s *scanner) refuse(path string, r refusal) error {
 	s.result.Findings = append(s.result.Findings, report.Finding{Rule: r.rule, Severity: report.Error, Path: path, Message: r.message, Hint: r.hint})
 	s.mu.Unlock()
 	return s.count(1, 0)
-}
-
-// readBase reads a base object past the snapshot, which would keep it in memory.
-func (c *Checkout) readBase(id plumbing.Hash, kind plumbing.ObjectType) ([]byte, error) {
-	object, err := c.Object(id)
-	if err == nil && object.Type != kind {
-		err = fmt.Errorf("%w: %s is a %s, not a %s", change.ErrMalformed, id, object.Type, kind)
-	}
-	return object.Data, err
-}
-
-func (c *Checkout) readBaseTree(id plumbing.Hash) ([]change.Entry, error) {
-	if id.IsZero() {
-		return nil, nil
-	}
-	data, err := c.readBase(id, plumbing.TreeObject)
-	if err != nil {
-		return nil, err
-	}
-	return change.ParseTree(data)
 }

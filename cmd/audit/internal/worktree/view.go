@@ -78,7 +78,7 @@ func (w *viewWriter) destination(path string) string { return filepath.Join(w.To
 
 // writeFolder takes the folder's path with a final slash. disk is nil if the checkout lacks the folder.
 func (w *viewWriter) writeFolder(disk *dir, folder string, tree plumbing.Hash) error {
-	entries, err := w.readBaseTree(tree)
+	entries, err := w.readTree(tree)
 	if err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (w *viewWriter) writeEntry(disk *dir, path string, entry change.Entry) erro
 	case filemode.Submodule:
 		return w.writeSubmodule(path, entry.ID)
 	case filemode.Symlink:
-		target, err := w.readBase(entry.ID, plumbing.BlobObject)
+		target, err := w.Read(plumbing.BlobObject, entry.ID)
 		if err != nil {
 			return err
 		}
@@ -170,7 +170,7 @@ func (w *viewWriter) writeContent(out *os.File, disk *dir, path string, entry ch
 	if id == entry.ID {
 		return nil
 	}
-	blob, err := w.readBase(entry.ID, plumbing.BlobObject)
+	blob, err := w.Read(plumbing.BlobObject, entry.ID)
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 )
 
-// workerPool spreads nested loops over the cores. A loop takes on helpers while any
-// are free, so neither one wide folder nor one deep one is left to one core.
+// workerPool spreads nested loops over the cores. A loop starts more workers while
+// any are free, so neither one wide folder nor one deep one is left to one core.
 type workerPool struct {
 	ctx  context.Context
 	stop context.CancelCauseFunc
@@ -16,39 +16,49 @@ type workerPool struct {
 }
 
 func newWorkerPool(ctx context.Context) *workerPool {
-	c := &workerPool{}
-	c.ctx, c.stop = context.WithCancelCause(ctx)
-	// With more hands than cores, a core that ends one job finds another waiting.
-	c.free.Store(int32(2*runtime.GOMAXPROCS(0) - 1))
-	return c
+	p := &workerPool{}
+	p.ctx, p.stop = context.WithCancelCause(ctx)
+	// With more workers than cores, a core that ends one job finds another waiting.
+	p.free.Store(int32(2*runtime.GOMAXPROCS(0) - 1))
+	return p
 }
 
-// err returns why the workerPool has stopped, or nil.
-func (c *workerPool) err() error {
-	if c.ctx.Err() == nil {
+// err returns why the pool has stopped, or nil.
+func (p *workerPool) err() error {
+	if p.ctx.Err() == nil {
 		return nil
 	}
-	return context.Cause(c.ctx)
+	return context.Cause(p.ctx)
 }
 
-// each calls do for every index below n. The first error stops the whole workerPool.
-func (c *workerPool) each(n int, do func(i int) error) error {
+// reserve takes a free worker, if there is one.
+func (p *workerPool) reserve() bool {
+	free := p.free.Load()
+	return free > 0 && p.free.CompareAndSwap(free, free-1)
+}
+
+// each calls do for every index below n. The first error stops the whole pool.
+func (p *workerPool) each(n int, do func(i int) error) error {
 	var next atomic.Int64
-	var helpers sync.WaitGroup
+	var workers sync.WaitGroup
 	var work func()
 	work = func() {
-		for i := int(next.Add(1)) - 1; i < n && c.err() == nil; i = int(next.Add(1)) - 1 {
-			if free := c.free.Load(); i+1 < n && free > 0 && c.free.CompareAndSwap(free, free-1) {
-				helpers.Go(work)
+		defer p.free.Add(1)
+		for p.err() == nil {
+			i := int(next.Add(1)) - 1
+			if i >= n {
+				return
+			}
+			if i+1 < n && p.reserve() {
+				workers.Go(work)
 			}
 			if err := do(i); err != nil {
-				c.stop(err)
+				p.stop(err)
 			}
 		}
-		c.free.Add(1)
 	}
 	work()
-	helpers.Wait()
-	c.free.Add(-1) // the caller's own hand, lent out while it waited
-	return c.err()
+	workers.Wait()
+	p.free.Add(-1) // the caller counted as free while it waited
+	return p.err()
 }

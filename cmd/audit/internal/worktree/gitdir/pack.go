@@ -95,7 +95,7 @@ func (p *pack) read(offset int64) (packEntry, []byte, error) {
 // object returns the object at offset, with its deltas applied. The deltas that
 // wait for it are depth in number, and held in bytes.
 func (p *pack) object(offset int64, depth int, held int64) (change.Object, error) {
-	if object, ok := p.recent.get(place{p, offset}); ok {
+	if object, ok := p.recent.get(packOffset{p, offset}); ok {
 		return object, nil
 	}
 	entry, data, err := p.read(offset)
@@ -107,7 +107,8 @@ func (p *pack) object(offset int64, depth int, held int64) (change.Object, error
 		if depth == maxDeltaDepth {
 			return change.Object{}, errors.New("its chain of deltas has no end")
 		}
-		if held += entry.size; held > change.MaxTotalBytes || deltaResultSize(data) > change.MaxFileBytes {
+		held += entry.size
+		if held > change.MaxTotalBytes || deltaResultSize(data) > change.MaxFileBytes {
 			return change.Object{}, errObjectSize
 		}
 		if object, err = p.object(entry.base, depth+1, held); err != nil {
@@ -118,7 +119,7 @@ func (p *pack) object(offset int64, depth int, held int64) (change.Object, error
 		}
 	}
 	if depth > 0 || entry.kind.IsDelta() || object.Type == plumbing.TreeObject {
-		p.recent.put(place{p, offset}, object)
+		p.recent.put(packOffset{p, offset}, object)
 	}
 	return object, nil
 }
@@ -147,7 +148,7 @@ func deltaResultSize(delta []byte) int64 {
 	return int64(min(size, absurd))
 }
 
-type place struct {
+type packOffset struct {
 	pack   *pack
 	offset int64
 }
@@ -156,23 +157,23 @@ type place struct {
 // chains, and trees. When it is full it starts afresh.
 type recentObjects struct {
 	mu      sync.Mutex
-	objects map[place]change.Object
+	objects map[packOffset]change.Object
 	bytes   int
 }
 
-func (r *recentObjects) get(at place) (change.Object, bool) {
+func (r *recentObjects) get(at packOffset) (change.Object, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	object, ok := r.objects[at]
 	return object, ok
 }
 
-func (r *recentObjects) put(at place, object change.Object) {
+func (r *recentObjects) put(at packOffset, object change.Object) {
 	const overhead = 100
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.objects == nil || r.bytes > recentBytes {
-		r.objects, r.bytes = map[place]change.Object{}, 0
+		r.objects, r.bytes = map[packOffset]change.Object{}, 0
 	}
 	r.objects[at] = object
 	r.bytes += cap(object.Data) + overhead

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"sort"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -70,6 +71,19 @@ func (x *packIndex) seek(id plumbing.Hash) (position int64, found plumbing.Hash,
 	return low, found, nil
 }
 
+// addMatches adds the IDs that open with some hex digits. lowest is the least such ID that there could be.
+func (x *packIndex) addMatches(found map[plumbing.Hash]bool, digits string, lowest plumbing.Hash) error {
+	const maxMatches = 1000
+	position, id, err := x.seek(lowest)
+	end := min(x.starts[256], position+maxMatches)
+	for err == nil && position < end && strings.HasPrefix(id.String(), digits) {
+		found[id] = true
+		position++
+		_, err = x.file.ReadAt(id[:], idsStart+position*idSize)
+	}
+	return err
+}
+
 // offset returns where an object is in the pack.
 func (x *packIndex) offset(id plumbing.Hash) (offset int64, ok bool, err error) {
 	const largeOffset = 1 << 31
@@ -79,7 +93,8 @@ func (x *packIndex) offset(id plumbing.Hash) (offset int64, ok bool, err error) 
 	}
 	count := x.starts[256]
 	offsets := idsStart + count*(idSize+4)
-	if offset, err = x.number(offsets+position*4, 4); offset >= largeOffset {
+	offset, err = x.number(offsets+position*4, 4)
+	if offset >= largeOffset {
 		offset, err = x.number(offsets+count*4+(offset-largeOffset)*8, 8)
 	}
 	return max(offset, 0), err == nil, err

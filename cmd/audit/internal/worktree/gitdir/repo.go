@@ -66,7 +66,9 @@ func Open(root string) (*Repo, error) {
 		r.gitDir = resolvePath(root, target)
 	}
 	r.commonDir = resolvePath(r.gitDir, readLine(filepath.Join(r.gitDir, "commondir")))
-	if objects, err := os.Stat(filepath.Join(r.commonDir, "objects")); err != nil || !objects.IsDir() || readLine(filepath.Join(r.gitDir, "HEAD")) == "" {
+	objects, err := os.Stat(filepath.Join(r.commonDir, "objects"))
+	hasHead := readLine(filepath.Join(r.gitDir, "HEAD")) != ""
+	if err != nil || !objects.IsDir() || !hasHead {
 		return nil, fmt.Errorf("%w: %s", ErrNoCheckout, root)
 	}
 	own := Config{}

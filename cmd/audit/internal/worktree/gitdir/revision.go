@@ -96,7 +96,6 @@ func (r *Repo) lookup(name string) (plumbing.Hash, error) {
 
 // withPrefix returns the objects whose IDs open with some hex digits.
 func (r *Repo) withPrefix(digits string) (map[plumbing.Hash]bool, error) {
-	const maxCandidates = 1000
 	found := map[plumbing.Hash]bool{}
 	lowest := digits + plumbing.ZeroHash.String()[min(len(digits), int(2*idSize)):]
 	if len(digits) < minShortID || !plumbing.IsHash(lowest) {
@@ -109,13 +108,7 @@ func (r *Repo) withPrefix(digits string) (map[plumbing.Hash]bool, error) {
 		}
 	}
 	for _, p := range r.packs {
-		position, id, err := p.index.seek(plumbing.NewHash(lowest))
-		for end := min(p.index.starts[256], position+maxCandidates); err == nil && position < end && strings.HasPrefix(id.String(), digits); {
-			found[id] = true
-			position++
-			_, err = p.index.file.ReadAt(id[:], idsStart+position*idSize)
-		}
-		if err != nil {
+		if err := p.index.addMatches(found, digits, plumbing.NewHash(lowest)); err != nil {
 			return nil, fmt.Errorf("%w: %s: %w", ErrCorrupt, p.index.file.Name(), err)
 		}
 	}
