@@ -38,6 +38,9 @@ func runVerify(ctx context.Context, o verifyOptions, r *report.Report) (v *judge
 	if h.PolicyDigest != a.policy.Digest {
 		r.Add(report.Errorf(report.Verify, "run the agent's job again", "the handoff was made under another policy than %s", a.policy.Path))
 	}
+	if err := h.CompleteBase(a.policy, a.checkout.Read); err != nil {
+		return v, err
+	}
 	if v, err = h.Judge(judge.Case{Policy: a.policy, Context: o.TextContext()}); err != nil {
 		return v, err
 	}

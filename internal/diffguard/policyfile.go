@@ -31,18 +31,15 @@ func checkPolicyFile(f *file) {
 // checkPolicyLinks refuses a change to a script that the policy names through a symbolic link.
 func checkPolicyLinks(in *Input, files []*file) ([]report.Finding, error) {
 	scripts, err := FindScripts(in.Policy, in.Change.Base)
-	if errors.Is(err, change.ErrMissing) {
-		// The handoff's maker chooses which objects it carries, so a missing one must not pass.
-		files[0].refuse(report.PolicyFile, "the handoff lacks the folders that show whether this is one of the policy's scripts",
-			"run the agent's job again, under this policy and this version of Airlock")
-		return nil, nil
+	if err != nil {
+		return nil, err
 	}
 	for _, f := range files {
 		if scripts.Has(f.Path) && !in.Policy.Owns(f.Path) {
 			f.refuse(report.PolicyFile, "a command of the policy runs this file through a symbolic link", policyFileHint)
 		}
 	}
-	return nil, err
+	return nil, nil
 }
 
 // Scripts are the paths that a policy's commands run, and the links that lead to them.

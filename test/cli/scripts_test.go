@@ -4,6 +4,7 @@ package cli_test
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/airlock/airlock/internal/report"
@@ -42,6 +43,39 @@ func TestAScriptBehindALinkIsGuarded(t *testing.T) {
 			w.commitBase()
 			w.edit().accept()
 			w.wantScriptRefused("docs/check.sh", c.rule)
+		})
+	}
+}
+
+func TestPublishGuardsAScriptBehindALink(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		run, script string
+		links       map[string]string
+	}{
+		"the file":       {"sh, tools/bin/check.sh", "docs/check.sh", map[string]string{"tools/bin/check.sh": "../../docs/check.sh"}},
+		"a chain":        {"sh, tools/bin/check.sh", "docs/check.sh", map[string]string{"tools/bin": "../src/next", "src/next": "../docs/"}},
+		"out of a link":  {"sh, tools/bin/check.sh", "docs/check.sh", map[string]string{"tools/bin/check.sh": "up/../docs/check.sh", "tools/bin/up": "../../src"}},
+		"a Go package":   {"go, run, ./tools/bin", "docs/new.go", map[string]string{"tools/bin": "../docs"}},
+		"a Go file":      {"go, run, ./tools/bin", "docs/check.sh", map[string]string{"tools/bin/main.go": "../../docs/check.sh"}},
+		"beside a cycle": {"sh, -c, 'src/a; src/b'", "docs/check.sh", map[string]string{"src/a": "a", "src/b": "../docs/check.sh"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, docsPolicy+"validators: {name: check, run: ["+c.run+"]}", gitrepo.Files{"docs/check.sh": "true\n"})
+			for link, target := range c.links {
+				must(t, os.MkdirAll(filepath.Dir(w.Path(link)), 0o755))
+				must(t, os.Symlink(target, w.Path(link)))
+			}
+			w.commitBase()
+			w.Git("push", "-q", w.forge.CloneURL(), "main")
+			laxer := w.scratch(docsPolicy + "validators: {name: check, run: [sh, -c, exit]}")
+
+			w.edit().accept("--policy-file", laxer)
+			w.publish("--dry-run").Want(0)
+
+			w.wantScriptRefused(c.script, report.PolicyFile)
+			w.accept("--policy-file", laxer)
+			w.wantRefused(report.PolicyFile, c.script)
 		})
 	}
 }
