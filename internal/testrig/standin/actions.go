@@ -2,6 +2,7 @@ package standin
 
 import (
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"time"
@@ -12,6 +13,15 @@ import (
 type run struct {
 	created   time.Time
 	approvals []Approval
+	jobs      []Job
+}
+
+// Job is a job of a run that has ended.
+type Job struct {
+	Name, Conclusion string
+	LogURL           string // to which a request for its log is redirected; "" once it has expired
+
+	id int64
 }
 
 // Approval is someone's review of a run's deployment to an environment.
@@ -36,6 +46,42 @@ func (s *Server) Approve(runID int64, approval Approval) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.runs[runID].approvals = append(s.runs[runID].approvals, approval)
+}
+
+// AddJob adds a job to a run that [Server.AddRun] made.
+func (s *Server) AddJob(runID int64, job Job) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	job.id = s.nextID()
+	s.runs[runID].jobs = append(s.runs[runID].jobs, job)
+}
+
+func (s *Server) listJobs(c *call) reply {
+	id := c.number("run_id")
+	found := s.runs[id]
+	if found == nil {
+		return notFound()
+	}
+	answer := paged(s, c, found.jobs, func(job Job) fields {
+		return identity(job.id, s.repoURL("/actions/jobs/%d", job.id), s.htmlURL("/actions/runs/%d/job/%d", id, job.id)).with(fields{
+			"run_id": id, "name": job.Name, "status": "completed", "conclusion": job.Conclusion,
+			"head_sha": plumbing.ZeroHash.String(), "labels": []string{},
+		}).links(s.repoURL("/actions/runs/%d", id), "run check_run").fill(stamp(found.created), "created_at started_at completed_at").
+			fill(nil, "runner_id runner_name runner_group_id runner_group_name workflow_name head_branch")
+	})
+	answer.body = fields{"total_count": len(found.jobs), "jobs": answer.body}
+	return answer
+}
+
+func (s *Server) getJobLog(c *call) reply {
+	for _, found := range s.runs {
+		for _, job := range found.jobs {
+			if job.id == c.number("job_id") && job.LogURL != "" {
+				return reply{status: http.StatusFound, header: http.Header{"Location": {job.LogURL}}}
+			}
+		}
+	}
+	return notFound()
 }
 
 func (s *Server) getRun(c *call) reply {
@@ -107,6 +153,8 @@ func runRoutes() []route {
 	return []route{
 		newRoute("GET ~/actions/runs/{run_id}", (*Server).getRun),
 		newRoute("GET ~/actions/runs/{run_id}/approvals", (*Server).listApprovals),
+		newRoute("GET ~/actions/runs/{run_id}/jobs", (*Server).listJobs),
+		newRoute("GET ~/actions/jobs/{job_id}/logs", (*Server).getJobLog),
 		newRoute("GET ~/environments", (*Server).listEnvironments),
 		newRoute("GET ~/environments/{environment_name}", (*Server).getEnvironment),
 	}
