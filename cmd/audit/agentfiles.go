@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/airlock/airlock/internal/cli/plainfile"
 	"github.com/airlock/airlock/internal/diffguard"
@@ -18,8 +19,9 @@ const maxAgentFileBytes = 16 << 20
 // agentFiles is what the agent wrote beside its edits.
 type agentFiles struct {
 	proposal.AgentOutput
-	absent          []string // flags whose file the agent did not write
-	absentProposals string
+	absent           []string // flags whose file the agent did not write
+	absentProposals  string
+	resultIsReplaced bool // --result wins over the one in the brief
 }
 
 func (a *auditor) readAgentFiles(o auditOptions) (agentFiles, error) {
@@ -39,21 +41,36 @@ func (a *auditor) readAgentFiles(o auditOptions) (agentFiles, error) {
 		case errors.Is(err, fs.ErrNotExist):
 			files.absent = append(files.absent, input.flag+" "+input.file)
 		case err != nil:
-			return files, report.Usagef("%s: %files", input.flag, err)
+			return files, report.Usagef("%s: %w", input.flag, err)
 		}
 	}
-	return files, nil
+	if a.Brief == nil {
+		return files, nil
+	}
+	recorded, err := a.Brief.Recorded()
+	if recorded.Proposals != "" {
+		files.Proposals, files.absentProposals = proposal.Append(a.policy, recorded.Proposals, files.Proposals), ""
+	}
+	if recorded.Result != "" && files.Result == "" {
+		files.Result = recorded.Result
+		files.absent = slices.DeleteFunc(files.absent, func(flag string) bool { return flag == "--result "+o.Result })
+	}
+	files.resultIsReplaced = recorded.Result != "" && files.Result != recorded.Result
+	return files, err
 }
 
-// reportAbsent speaks of files that do not exist. An agent with nothing to say
+// reportUnread speaks of text that is not there, or not used. An agent with nothing to say
 // writes none, so that is an error only where a change would lose its text.
-func (files agentFiles) reportAbsent(needed bool, r *report.Report) error {
+func (files agentFiles) reportUnread(needed bool, r *report.Report) error {
 	const hint = "if the agent should have written it, check the path here and in its prompt"
 	for _, flag := range files.absent {
 		if needed {
 			return report.Usagef("%s does not exist; %s", flag, hint)
 		}
 		r.Add(report.Noticef(report.Result, hint, "%s does not exist", flag))
+	}
+	if files.resultIsReplaced {
+		r.Add(report.Noticef(report.Result, "give one of the two", "--result is used, and not the result that the agent gave to submit_result"))
 	}
 	if files.absentProposals != "" {
 		r.Add(report.Noticef(report.Proposal, hint, "--proposals %s does not exist, so the agent proposes nothing", files.absentProposals))

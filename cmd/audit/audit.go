@@ -8,6 +8,7 @@ import (
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/handoff"
 	"github.com/airlock/airlock/internal/judge"
+	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
 )
 
@@ -36,17 +37,28 @@ func runAudit(ctx context.Context, o auditOptions, r *report.Report) (v *judge.V
 	if err := errors.Join(err, o.clearOut()); err != nil {
 		return v, err
 	}
-	c := judge.Case{Policy: a.policy, Context: o.TextContext(), Agent: files.AgentOutput, AgentOutcome: o.AgentOutcome}
-	c.Agent.Title, c.ResultName, c.ProposalsName = strings.ToValidUTF8(o.Title, "\ufffd"), o.Result, o.Proposals
-	c.Change, err = a.readChange(ctx, o.OutDir, r)
+	if err := a.checkJobToken(ctx, r); err != nil || r.Refused() {
+		return v, err
+	}
+	edits, err := a.readChange(ctx, o.OutDir, r)
 	if errors.Is(err, change.ErrTooLarge) {
 		r.Add(handoff.Unsound(err)...)
 		return v, nil
 	} else if err != nil {
 		return v, err
 	}
-	if err := files.reportAbsent(c.Change != nil && o.AgentOutcome == judge.Success, r); err != nil {
+	if err := files.reportUnread(edits != nil && o.AgentOutcome == judge.Success, r); err != nil {
 		return v, err
+	}
+	c, err := a.caseFor(ctx, edits, r)
+	if err != nil {
+		return v, err
+	}
+	c.Agent, c.AgentOutcome, c.ResultName, c.ProposalsName = files.AgentOutput, o.AgentOutcome, o.Result, o.Proposals
+	c.Agent.Title = strings.ToValidUTF8(o.Title, "\ufffd")
+	if awaited := o.awaitedText(c); awaited != "" {
+		c.StillWorking = true
+		r.Add(report.Noticef(report.Result, "", "%s is still to come, and will be checked when the agent stops", awaited))
 	}
 
 	if v, err = judge.Run(c); err != nil {
@@ -66,6 +78,31 @@ func runAudit(ctx context.Context, o auditOptions, r *report.Report) (v *judge.V
 		return v, nil
 	}
 	return v, h.Write(o.OutDir)
+}
+
+// awaitedText names what an agent that checks its own work has yet to say of its change, or is "".
+func (o auditOptions) awaitedText(c judge.Case) string {
+	switch {
+	case o.OutDir != "" || c.Change == nil || c.Agent.Result != "":
+		return ""
+	case c.Policy.Result.Schema != nil:
+		return "the result"
+	case o.Brief != nil && !c.FollowUp && c.Agent.Title == "" && !strings.Contains(c.Agent.Proposals, `"`+proposal.CreatePullRequest+`"`):
+		return "the title and description"
+	}
+	return ""
+}
+
+// checkJobToken looks at the token only on a forge where a workflow's permissions may not hold.
+func (a *auditor) checkJobToken(ctx context.Context, r *report.Report) error {
+	if !a.Env.InActions || a.Env.Token == "" {
+		return nil
+	}
+	client, err := a.forge()
+	if err == nil && !client.Features().ScopedJobTokens {
+		r.Add(checkToken(ctx, client, a.Env.Token)...)
+	}
+	return err
 }
 
 func (o auditOptions) clearOut() error {

@@ -1,13 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
+	"github.com/airlock/airlock/cmd/audit/internal/brief"
 	"github.com/airlock/airlock/cmd/audit/internal/validator"
 	"github.com/airlock/airlock/cmd/audit/internal/worktree"
 	"github.com/airlock/airlock/internal/change"
@@ -16,26 +17,34 @@ import (
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
+	"github.com/airlock/airlock/internal/request"
 )
 
-// Source says where the checkout, its base and the policy are.
+// Source says where the checkout, its base, the policy and the destination are.
 type Source struct {
 	Dir        string
 	Base       string
 	Policy     string
 	PolicyFile string
+	Repository string
+	Pull       int
+	Brief      *brief.Brief // nil for none
+	Verifying  bool
 
+	validation
 	*cli.Session
 }
 
 // auditor is where audit works: a policy and, if the policy allows changes, a checkout.
 type auditor struct {
 	Source
-	policy   *policy.Policy
-	root     string
-	checkout *worktree.Checkout
-	base     *change.Snapshot
-	home     validator.Home // shared by setup and the validators
+	policy      *policy.Policy
+	root        string
+	checkout    *worktree.Checkout
+	base        *change.Snapshot
+	home        validator.Home // shared by setup and the validators
+	destination request.Destination
+	refusal     []report.Finding // why the checkout may not be used
 	// aside holds the paths in the checkout that are audit's own input or output, and so no change.
 	aside map[string]bool
 	// scripts holds the files in the checkout that the policy's commands run, with links followed.
@@ -44,57 +53,29 @@ type auditor struct {
 
 func newAuditor(ctx context.Context, source Source) (*auditor, error) {
 	a := &auditor{Source: source, root: source.Dir, aside: map[string]bool{}}
-	// Only the policy can say whether a missing checkout matters.
-	noBase := a.openBase()
-	var err error
-	switch {
-	case a.PolicyFile != "":
-		a.policy, err = a.policyFromFile()
-	case a.Env.InActions && (noBase != nil || !a.Env.OnDefaultBranch() || a.base.Commit.String() != a.Env.SHA):
-		a.policy, err = a.policyFromForge(ctx)
-	case noBase == nil:
-		a.policy, err = policy.Load(a.base.ReadFile, a.Policy, "the base commit")
-	default:
-		err = noBase
-	}
-	if err == nil {
-		err = validator.Check(a.policy)
-	}
-	if err == nil && a.policy.AllowsChanges() {
-		err = noBase
-	}
-	if err != nil {
+	if err := a.open(ctx); err != nil {
 		a.close()
 		return nil, err
 	}
 	return a, nil
 }
 
-func (a *auditor) openBase() (err error) {
-	a.checkout, err = worktree.Open(a.Dir)
-	if errors.Is(err, worktree.ErrNoCheckout) || errors.Is(err, worktree.ErrUnsupported) {
-		return report.Usagef("%w", err)
-	} else if err != nil {
+func (a *auditor) open(ctx context.Context) (err error) {
+	// Only the policy can say whether a missing checkout matters.
+	noBase := a.openBase()
+	if a.policy, err = a.loadPolicy(ctx, noBase); err != nil {
 		return err
 	}
-	a.root = a.checkout.Root()
-
-	revision := cmp.Or(a.Base, "HEAD")
-	if a.Base == "" && a.Env.InActions {
-		revision = cmp.Or(a.Env.SHA, revision)
+	if err := a.policy.CheckPlaceholders(); err != nil {
+		return err
 	}
-	commit, err := a.checkout.Resolve(revision)
-	if err == nil {
-		a.base, err = change.NewSnapshot(a.checkout, commit)
+	if err := a.findDestination(ctx); err != nil {
+		return err
 	}
-	switch {
-	case errors.Is(err, worktree.ErrRevision): // it names its own fix
-		return cmp.Or(a.Env.CheckNotMergeCommit(revision), report.Usagef("the base commit is not in the checkout: %w", err))
-	case errors.Is(err, change.ErrMissing):
-		return cmp.Or(a.Env.CheckNotMergeCommit(revision), report.Usagef(
-			"the base commit is not in the checkout: %w; fetch it, or give the commit that was checked out as the base", err))
+	if !a.policy.AllowsChanges() && (len(a.policy.Validators) == 0 || a.checkout == nil) {
+		return nil
 	}
-	return err
+	return a.settleBase(ctx, noBase)
 }
 
 func (a *auditor) close() {
@@ -104,24 +85,42 @@ func (a *auditor) close() {
 	}
 }
 
-// baseID is "" where the policy has no use for a base.
-func (a *auditor) baseID() string {
-	if !a.policy.AllowsChanges() {
-		return ""
-	}
-	return a.base.Commit.String()
-}
-
-func (a *auditor) policyFromForge(ctx context.Context) (*policy.Policy, error) {
+func (a *auditor) forge() (*forge.Client, error) {
 	client, err := forge.New(a.Env, a.Out.Log)
 	if err != nil {
 		return nil, err
 	}
-	p, err := policy.Load(func(path string) ([]byte, error) { return client.ReadFile(ctx, path, "") }, a.Policy, "the default branch")
-	if err != nil && a.Env.Token == "" {
-		return nil, fmt.Errorf("%w; GITHUB_TOKEN is not set, and a private repository needs a read-only one", err)
+	return client.ReadOnly(), nil
+}
+
+func (a *auditor) loadPolicy(ctx context.Context, noBase error) (*policy.Policy, error) {
+	switch {
+	case a.PolicyFile != "":
+		return a.policyFromFile()
+	case a.Brief != nil && a.Policy == a.Brief.PolicyPath && strings.EqualFold(a.Env.Repository, a.Brief.Repository):
+		return a.Brief.Policy, nil
+	case a.Env.InActions && (noBase != nil || !a.Env.OnDefaultBranch() || a.base.Commit.String() != a.Env.SHA):
+		return a.policyFromForge(ctx)
+	case noBase != nil:
+		return nil, noBase
 	}
-	return p, err
+	return policy.Load(a.base.ReadFile, a.Policy, "the base commit")
+}
+
+func (a *auditor) policyFromForge(ctx context.Context) (*policy.Policy, error) {
+	client, err := a.forge()
+	if err != nil {
+		return nil, err
+	}
+	p, err := policy.Load(func(path string) ([]byte, error) { return client.ReadFile(ctx, path, "") }, a.Policy, "the default branch")
+	return p, withTokenAdvice(err, a.Env.Token)
+}
+
+func withTokenAdvice(err error, token string) error {
+	if err != nil && token == "" {
+		return fmt.Errorf("%w; GITHUB_TOKEN is not set, and a private repository needs a read-only one", err)
+	}
+	return err
 }
 
 // policyFromFile tries a policy that is not committed. Its schemas come from

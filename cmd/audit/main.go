@@ -7,14 +7,16 @@ import (
 	"github.com/airlock/airlock/internal/cli"
 )
 
-func main() {
-	os.Exit(cli.Main("audit",
-		auditCommand,
-		verifyCommand,
-		workflowCommand,
-		controlsCommand,
-		initCommand,
-		promptCommand,
-		ledgerCommand,
-	))
+var commands = []cli.Command{
+	auditCommand,
+	prepareCommand,
+	mcpCommand,
+	verifyCommand,
+	workflowCommand,
+	controlsCommand,
+	initCommand,
+	promptCommand,
+	ledgerCommand,
 }
+
+func main() { os.Exit(cli.Main("audit", commands...)) }

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strconv"
 
+	"github.com/airlock/airlock/cmd/audit/internal/brief"
 	"github.com/airlock/airlock/internal/cli"
 	"github.com/airlock/airlock/internal/judge"
 	"github.com/airlock/airlock/internal/policy"
@@ -14,7 +17,9 @@ var auditCommand = cli.Command{
 	Summary: "Judge an agent's work against the policy, and write the handoff.",
 	Define: func(flags *cli.Flags) cli.Action {
 		var o auditOptions
+		var briefDir string
 		defineSource(flags, &o.Source)
+		flags.Text(&briefDir, "brief", "take what no flag gives from the `DIR` that audit prepare wrote")
 		flags.Text(&o.PolicyFile, "policy-file", "try the policy in `FILE`, which need not be committed")
 		flags.Text(&o.OutDir, "out", "write the handoff to `DIR`; without it, only report")
 		flags.StringVar(&o.Title, "title", "", "the pull request's title, as `TEXT`")
@@ -29,6 +34,10 @@ var auditCommand = cli.Command{
 				return report.Usagef("give --policy or --policy-file, not both")
 			}
 			o.Session = s
+			if err := o.takeBrief(briefDir, flags); err != nil {
+				return errors.Join(err, o.clearOut())
+			}
+			s.Env = s.Env.In(o.Repository)
 			var r report.Report
 			v, err := runAudit(ctx, o, &r)
 			return s.Conclude(cli.Ending{Phase: "audit", Report: r, Verdict: v, Err: err, Outputs: outputs(r, v)}, *format)
@@ -50,7 +59,7 @@ var verifyCommand = cli.Command{
 			if o.Handoff == "" {
 				return report.Usagef("--handoff is required; give it the folder that audit wrote with --out")
 			}
-			o.Session = s
+			o.Session, s.Env = s, s.Env.In(o.Repository)
 			var r report.Report
 			v, err := runVerify(ctx, o, &r)
 			return s.Conclude(cli.Ending{Phase: "verify", Report: r, Verdict: v, Err: err, Outputs: outputs(r, v)}, *format)
@@ -61,8 +70,31 @@ var verifyCommand = cli.Command{
 func defineSource(flags *cli.Flags, source *Source) {
 	source.Dir = "."
 	flags.Text(&source.Dir, "dir", "the checkout's `DIR`")
-	flags.Text(&source.Base, "base", "the `REV` that the work started from (default GITHUB_SHA in Actions, else HEAD)")
+	flags.Text(&source.Base, "base", "the `REV` that the work started from (default a pull request's head for a follow-up, else GITHUB_SHA in Actions, else HEAD)")
 	flags.Policy(&source.Policy)
+	flags.Repository(&source.Repository)
+	flags.Number(&source.Pull, "pull", "the `NUMBER` of the pull request that gets the change as a commit")
+}
+
+// takeBrief fills in from a brief, if there is one, what no flag has given.
+func (s *Source) takeBrief(dir string, flags *cli.Flags) (err error) {
+	if dir == "" {
+		return nil
+	}
+	if s.Brief, err = brief.Open(dir); err != nil {
+		return err
+	}
+	s.Repository = cmp.Or(s.Repository, s.Brief.Repository)
+	if !flags.Given("policy") {
+		s.Policy = s.Brief.PolicyPath
+	}
+	if s.Pull == 0 || s.Pull == s.Brief.Destination.Pull {
+		s.Base = cmp.Or(s.Base, s.Brief.Base)
+	}
+	if s.Env.Repository == "" { // as in a terminal
+		s.Env.ServerURL = s.Brief.Server
+	}
+	return nil
 }
 
 func outputs(r report.Report, v *judge.Verdict) map[string]string {

@@ -4,10 +4,11 @@ import (
 	"context"
 	"path"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/airlock/airlock/cmd/audit/internal/scaffold"
 	"github.com/airlock/airlock/internal/cli"
+	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
 )
 
@@ -29,7 +30,7 @@ var promptCommand = cli.Command{
 			}
 			if contract.Proposals != "" {
 				contract.Proposals = path.Clean(filepath.ToSlash(contract.Proposals))
-			} else if contract.Result.Schema == nil && (contract.Comment != nil || contract.Issue != nil || contract.Review != nil) && !*onlyTools {
+			} else if contract.Result.Schema == nil && slices.ContainsFunc(contract.Kinds(), makesPosts) && !*onlyTools {
 				s.Out.Log("the policy lets the agent post; give --proposals FILE, so that the contract can say how")
 			}
 			text, err := contract.Prompt()
@@ -41,9 +42,11 @@ var promptCommand = cli.Command{
 			case *onlyTools && contract.Agent == scaffold.Codex:
 				return report.Usagef("Codex has no list of tools; keep it in the workspace-write sandbox")
 			case *onlyTools:
-				text = strings.Join(contract.Tools(), ",") + "\n"
+				text = contract.ToolList() + "\n"
 			}
 			return s.Out.Text(text)
 		}
 	},
 }
+
+func makesPosts(kind proposal.Kind) bool { return kind.Output != "" }

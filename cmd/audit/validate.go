@@ -16,8 +16,6 @@ type validation struct {
 	AgentBegan  time.Time // dependencies that were written since are the agent's
 }
 
-func (a *auditor) limits() validation { return validation{} }
-
 // validate runs the repository's own checks, unless one of their scripts has changed.
 func (a *auditor) validate(ctx context.Context, v *judge.Verdict, r *report.Report) error {
 	if err := a.checkScripts(ctx, v.Change, r); err != nil || r.Refused() {
@@ -28,7 +26,7 @@ func (a *auditor) validate(ctx context.Context, v *judge.Verdict, r *report.Repo
 	if err := a.runValidators(ctx, readers, v, r); err != nil {
 		return err
 	}
-	if !a.limits().OnlyReaders {
+	if !a.OnlyReaders {
 		return a.runValidators(ctx, others, v, r)
 	}
 	for _, other := range others {
@@ -60,6 +58,6 @@ func (a *auditor) validatorJob(v *judge.Verdict) validator.Job {
 	return validator.Job{
 		Dir: a.root, Checkout: a.checkout, Base: a.base, Change: v.Change,
 		Result: []byte(v.Plan.Result), Proposals: []byte(v.Plan.Proposals),
-		Environ: a.Process.Environ, Secrets: a.Secrets, Home: &a.home, AgentBegan: a.limits().AgentBegan,
+		Environ: a.Process.Environ, Secrets: a.Secrets, Home: &a.home, AgentBegan: a.AgentBegan,
 	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"crypto/rand"
 	"fmt"
 	"io"
 	"maps"
@@ -28,6 +29,13 @@ type Actions struct {
 // the runner reads both streams, and standard output may carry JSON.
 func NewActions(log io.Writer, getenv func(string) string, redact func(string) string) *Actions {
 	return &Actions{githubactions.New(githubactions.WithWriter(log), githubactions.WithGetenv(getenv)), redact}
+}
+
+// Annotate marks the run with findings, which it redacts.
+func (a *Actions) Annotate(findings []report.Finding) {
+	if a != nil {
+		a.annotate(report.Report{Findings: findings}.Redacted(a.redact).Findings)
+	}
 }
 
 // annotate takes findings that are already redacted.
@@ -66,6 +74,14 @@ func (a *Actions) Outputs(outputs map[string]string) error {
 		for _, name := range slices.Sorted(maps.Keys(outputs)) {
 			a.action.SetOutput(name, report.Visible(outputs[name]))
 		}
+	})
+}
+
+// TextOutput sets a step output of many lines. No text can guess its delimiter, and so set a second one.
+func (a *Actions) TextOutput(name, text string) error {
+	return a.toFile("GITHUB_OUTPUT", func() {
+		delimiter := rand.Text()
+		a.action.IssueFileCommand(&githubactions.Command{Name: "output", Message: name + "<<" + delimiter + "\n" + text + "\n" + delimiter})
 	})
 }
 

@@ -21,6 +21,9 @@ type Event struct {
 	FromFork      bool   // of a pull_request event and its like
 	Request       Request
 	Run           Run
+
+	Title, Body string    // of the subject, where the event has them
+	Time        time.Time // zero where the event does not say
 }
 
 // Request says who asked for the run, and with which post.
@@ -73,6 +76,7 @@ type account struct {
 type post struct {
 	ID        int64     `json:"id"`
 	User      account   `json:"user"`
+	Title     string    `json:"title"`
 	Body      string    `json:"body"`
 	Content   string    `json:"content"` // the body of a review on Gitea
 	Updated   time.Time `json:"updated_at"`
@@ -85,6 +89,7 @@ type workflowRun struct {
 	HeadSHA        string     `json:"head_sha"`
 	HeadBranch     string     `json:"head_branch"`
 	HeadRepository repository `json:"head_repository"`
+	Updated        time.Time  `json:"updated_at"`
 	PullRequests   []struct {
 		Number int `json:"number"`
 		Base   struct {
@@ -122,6 +127,7 @@ type payload struct {
 		PullRequest *struct{} `json:"pull_request"`
 	} `json:"issue"`
 	PullRequest struct {
+		post
 		Number int `json:"number"`
 		Head   struct {
 			SHA  string     `json:"sha"`
@@ -153,6 +159,9 @@ func readEvent(name, file string) (Event, error) {
 		FromFork:      head.Repo.FullName != "" && p.isOther(head.Repo),
 		Request:       Request{Sender: p.Sender.Login, Public: p.isPublic(name), Post: p.requestingPost()},
 		Run:           Run{ID: run.ID, Head: run.HeadSHA, Branch: run.HeadBranch, FromFork: p.isOther(run.HeadRepository) && run.ID != 0},
+		Title:         cmp.Or(p.PullRequest.Title, p.Issue.Title),
+		Body:          cmp.Or(p.PullRequest.Body, p.Issue.Body),
+		Time:          slices.MaxFunc([]time.Time{p.requestingPost().Time, p.Issue.Updated, p.PullRequest.Updated, run.Updated}, time.Time.Compare),
 	}, nil
 }
 

@@ -5,9 +5,11 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/airlock/airlock/cmd/audit/internal/workflowlint"
+	"github.com/airlock/airlock/internal/content/actions"
 	"github.com/airlock/airlock/internal/content/markdown"
-	"github.com/airlock/airlock/internal/diffguard/workflow"
 	"github.com/airlock/airlock/internal/policy"
+	"github.com/airlock/airlock/internal/proposal"
 )
 
 // Contract is what one agent must be told about a policy.
@@ -15,14 +17,64 @@ type Contract struct {
 	*policy.Policy
 	Agent     Agent
 	Proposals string // the file in which the agent reports, from the root; "" for none
+	HasServer bool   // the agent has a brief, and the tools of audit mcp
 }
 
 // Prompt returns the contract as Markdown.
-func (c Contract) Prompt() (string, error) {
-	return render("contract.md", struct {
-		Contract
-		Tools string
-	}{c, strings.Join(c.Tools(), ",")})
+func (c Contract) Prompt() (string, error) { return render("contract.md", c) }
+
+// Kinds lists what the agent may propose.
+func (c Contract) Kinds() []proposal.Kind { return proposal.Allowed(c.Policy) }
+
+// Describe says what a kind of proposal is for, and on what terms the policy allows it.
+func (c Contract) Describe(kind proposal.Kind) string {
+	text := kind.Purpose
+	if labels := c.labelChoice(kind); len(labels) > 0 {
+		text += " It may have `labels` from " + codes(labels) + "."
+	}
+	grant := kind.Grant(c.Policy)
+	if grant.Max != proposal.Unlimited {
+		text += fmt.Sprintf(" A run takes at most %d.", grant.Max)
+	}
+	if grant.Approval {
+		text += " It waits for a person's approval."
+	}
+	return text
+}
+
+func (c Contract) labelChoice(kind proposal.Kind) []string {
+	switch {
+	case kind.Type == proposal.CreatePullRequest:
+		return c.PullRequest.AllowedLabels
+	case kind.Output == proposal.Issues:
+		return c.Issue.AllowedLabels
+	case kind.Type == "add_labels":
+		return c.Labels.Allowed
+	case kind.Type == "remove_labels":
+		return c.Labels.Removable
+	}
+	return nil
+}
+
+// Example is a line of the proposals' file, with every field.
+func (Contract) Example(kind proposal.Kind) string {
+	values := map[proposal.FieldType]string{proposal.Text: `"…"`, proposal.Number: "1", proposal.List: `["…"]`}
+	line := fmt.Sprintf(`{"type": %q`, kind.Type)
+	for _, field := range kind.Fields {
+		line += fmt.Sprintf(", %q: %s", field.Name, values[field.Type])
+	}
+	return line + "}"
+}
+
+// Options explains the fields that a kind of post can do without.
+func (Contract) Options(kind proposal.Kind) string {
+	var text string
+	for _, field := range kind.Fields {
+		if !field.Required && kind.Output != "" {
+			text += fmt.Sprintf("\n  - %s, optional: %s", code(field.Name), field.Purpose)
+		}
+	}
+	return text
 }
 
 // SelfCheck returns the command with which the agent audits its own work, or "" if it cannot have one.
@@ -34,9 +86,9 @@ func (c Contract) SelfCheck() string {
 	if c.Proposals != "" {
 		arguments = append(arguments, "--proposals", c.Proposals)
 	}
-	command, ok := workflow.ExactCommand(arguments...)
+	command, ok := actions.ExactCommand(arguments...)
 	switch {
-	case !ok, c.Agent == Gemini, !c.AllowsChanges() && c.Proposals == "":
+	case !ok, c.HasServer, c.Agent == Gemini, !c.AllowsChanges() && c.Proposals == "":
 		return ""
 	case c.Agent == Codex: // whose sandbox can reach neither the forge nor the runner's files
 		return "GITHUB_ACTIONS=false " + command
@@ -54,11 +106,15 @@ func (c Contract) Tools() []string {
 		if c.AllowsChanges() || c.Proposals != "" {
 			tools = append(tools, "write_file", "replace")
 		}
+		if c.HasServer {
+			tools = append(tools, "mcp_"+ServerName+"_*")
+		}
 		return tools
 	}
 	// Claude Code reads the checkout without being allowed to, and an Edit rule governs every tool that writes.
-	tools := []string{"Read(./**)"}
-	for _, scope := range workflow.EditScopes(c.Policy) {
+	// It offers Grep and Glob only where they are named.
+	tools := []string{"Read(./**)", "Grep", "Glob"}
+	for _, scope := range workflowlint.EditScopes(c.Policy) {
 		tools = append(tools, "Edit(./"+scope+")")
 	}
 	if strings.HasPrefix(c.Proposals, "/") {
@@ -73,8 +129,14 @@ func (c Contract) Tools() []string {
 	if command := c.SelfCheck(); command != "" {
 		tools = append(tools, "Bash("+command+")")
 	}
+	if c.HasServer {
+		tools = append(tools, "mcp__"+ServerName)
+	}
 	return tools
 }
+
+// ToolList is the tools as a flag takes them.
+func (c Contract) ToolList() string { return strings.Join(c.Tools(), ",") }
 
 func code(value any) string { return markdown.Code(fmt.Sprint(value)) }
 

@@ -41,7 +41,7 @@ comment: {max: 2}
 issue: {max: 3}
 review: {max: 4}
 `)}
-	const tools = "Read(./**),Edit(./docs/*.md),Edit(./docs/*.txt),Edit(./locales/**),Edit(./go.mod),Edit(./.github/workflows/prices.yml),Edit(./out.jsonl)," +
+	const tools = "Read(./**),Grep,Glob,Edit(./docs/*.md),Edit(./docs/*.txt),Edit(./locales/**),Edit(./go.mod),Edit(./.github/workflows/prices.yml),Edit(./out.jsonl)," +
 		"WebFetch(domain:docs.example.com),Bash(audit --policy .github/prices.yml --proposals out.jsonl)"
 	text, err := c.Prompt()
 	if err != nil {

@@ -36,9 +36,6 @@ type Job struct {
 	AgentBegan time.Time
 }
 
-// Check is [policy.Policy.CheckPlaceholders].
-func Check(p *policy.Policy) error { return p.CheckPlaceholders() }
-
 // Run runs the validators in order, also after one has failed, and returns a
 // finding for each that failed. An error means that one could not be run; the
 // findings until then come with it.
