@@ -7,7 +7,7 @@
 # --pinned takes the version, the address and the platforms from release/.
 source "$(dirname "$0")/lib.sh"
 
-if [[ $* == --pinned ]]; then
+if [[ ${1:-} == --pinned ]]; then
   url=$(field release/manifest url)
   set -- "$(field release/manifest version)" "${url%/releases/download/*}"
   while IFS=-. read -r _ os arch _; do set -- "$@" "$os/$arch"; done < <(grep ' audit-' "$root/release/checksums.txt")

@@ -14,7 +14,7 @@ concurrency:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 60
     permissions:
       contents: read
     steps:
@@ -45,6 +45,8 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./
+        env:
+          AIRLOCK_REPOSITORY: ${{ github.repository }}
         with:
           mode: install
       - run: audit --version
