@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/airlock/airlock/internal/content/document"
 )
@@ -39,6 +40,9 @@ func tooLarge(line int) *Error {
 func readYAML(data []byte, budget *document.Budget, m *meter) (*Node, *Error) {
 	if len(data) > MaxBytes {
 		return nil, &Error{0, fmt.Sprintf("the workflow is larger than %d MiB", MaxBytes>>20), "split it"}
+	}
+	if !utf8.Valid(data) {
+		return nil, &Error{0, "the workflow is not UTF-8", "save it as UTF-8"}
 	}
 	// Parsers disagree on whether these end a line, and so on where a comment ends.
 	if at := bytes.IndexAny(data, "\u0085\u2028\u2029"); at >= 0 {
