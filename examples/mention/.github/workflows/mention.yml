@@ -29,7 +29,7 @@ jobs:
       pull-requests: read # to read the pull request
     outputs:
       digest: ${{ steps.audit.outputs.digest }}
-      refused: ${{ steps.audit.outputs.refused-rules }}
+      refused: ${{ steps.prepare.outputs.refused-rules || steps.audit.outputs.refused-rules }}
     steps:
       - name: Prepare
         id: prepare

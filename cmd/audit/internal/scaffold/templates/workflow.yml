@@ -92,7 +92,7 @@ jobs:
     outputs:
       digest: ${{ steps.audit.outputs.digest }}
 [[- if eq .Job "mention"]]
-      refused: ${{ steps.audit.outputs.refused-rules }}
+      refused: ${{ steps.prepare.outputs.refused-rules || steps.audit.outputs.refused-rules }}
 [[- end]]
     steps:
       - name: Prepare
