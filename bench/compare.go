@@ -22,6 +22,7 @@ type comparison struct {
 
 	floor, audit, recipeAudit       samples
 	publish, recipeFull, recipeThin samples
+	publishAfar, recipeAfar         samples
 	requests, bytes                 int
 }
 
@@ -38,7 +39,9 @@ func (b *bench) compareWithRecipe() {
 			{name: repository.name + ", history, 3", changed: 3},
 			{name: repository.name + ", history, 100", changed: 100},
 			{name: repository.name + ", history, 10,000", changed: 10_000},
-		}, func(c *comparison) bool { return !b.only.MatchString(c.name) })
+		}, func(c *comparison) bool {
+			return !b.only.MatchString(c.name) || !b.all && (!c.shallow || c.changed > 100)
+		})
 		if len(rows) > 0 {
 			b.compareOn(repository.fill, rows)
 			done = append(done, rows...)
@@ -77,12 +80,12 @@ func (b *bench) turn(c *comparison, origin *standin.Server, checkout *gitrepo.Re
 	recipe, base := filepath.Join(testrig.Root(), "bench", "recipe.sh"), checkout.Head()
 	handoff, out := b.TempDir(), b.TempDir()
 	b.hashTree(&c.floor, checkout.Dir)
-	b.measure(&c.audit, 0, checkout.Dir, nil, filepath.Join(b.Binaries.Dir, "audit"), "--out", handoff)
+	b.measure(&c.audit, 0, checkout.Dir, nil, b.binary("audit"), "--out", handoff)
 	b.measure(&c.recipeAudit, 0, checkout.Dir, []string{"MAX_LINES=10000000"}, recipe, "audit", out, "^src/")
 
 	// Each push meets a forge that has seen none of these objects.
 	forge := b.copyOf(origin)
-	publish := []string{filepath.Join(b.Binaries.Dir, "publish"), "--handoff", handoff, "--base", base}
+	publish := []string{b.binary("publish"), "--handoff", handoff, "--base", base}
 	b.measure(&c.publish, 0, out, forge.Env(), publish...)
 	c.requests, c.bytes = len(forge.Requests()), 0
 	for _, request := range forge.Requests() {
@@ -92,11 +95,24 @@ func (b *bench) turn(c *comparison, origin *standin.Server, checkout *gitrepo.Re
 		b.Fatalf("published the tree %s, and the recipe made %s", published, want)
 	}
 	b.discard(forge)
-	for filter, into := range map[string]*samples{"": &c.recipeFull, "blob:none": &c.recipeThin} {
+	onCopy := func(run func(env []string)) {
 		forge := b.copyOf(origin)
-		b.measure(into, 0, out, []string{"FILTER=" + filter}, recipe, "publish", out, "^src/", forge.CloneURLAs(standin.Actions), base)
+		run(forge.Env())
 		b.discard(forge)
 		b.Check(os.RemoveAll(filepath.Join(out, "clean.git")))
+	}
+	byRecipe := func(into *samples, filter string) func(env []string) {
+		return func(env []string) {
+			b.measure(into, 0, out, []string{"FILTER=" + filter}, recipe, "publish", out, "^src/", cloneURL(env), base)
+		}
+	}
+	onCopy(byRecipe(&c.recipeFull, ""))
+	onCopy(byRecipe(&c.recipeThin, "blob:none"))
+	if len(c.publishAfar.times) == 0 { // the waits outweigh the noise, so one turn will do
+		onCopy(func(env []string) { afar(env, byRecipe(&c.recipeAfar, "")) })
+		onCopy(func(env []string) {
+			afar(env, func(env []string) { b.measure(&c.publishAfar, 0, out, env, publish...) })
+		})
 	}
 
 	checkout.Git("checkout", "-q", "main")
@@ -110,12 +126,13 @@ func printComparisons(rows []*comparison) {
 		fmt.Printf("| %s | %s | %s | %s | %s | %s |\n",
 			c.name, &c.audit, &c.recipeAudit, ratio(c.recipeAudit.median(), c.audit.median()), &c.floor, c.audit.memory())
 	}
-	fmt.Println("\n| Repository, clone, changed files | `publish` | Recipe | Speed-up | Blobless | Speed-up | Requests | KiB moved | MiB | Both phases |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("\n| Repository, clone, changed files | `publish` | Recipe | Speed-up | Blobless | Speed-up | Requests | KiB moved | MiB | Both phases | `publish` at 150 ms | Recipe at 150 ms |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
 	for _, c := range rows {
 		publish := c.publish.median()
-		fmt.Printf("| %s | %s | %s | %s | %s | %s | %d | %d | %s | %s |\n",
+		fmt.Printf("| %s | %s | %s | %s | %s | %s | %d | %d | %s | %s | %s | %s |\n",
 			c.name, &c.publish, &c.recipeFull, ratio(c.recipeFull.median(), publish), &c.recipeThin, ratio(c.recipeThin.median(), publish),
-			c.requests, c.bytes>>10, c.publish.memory(), ratio(c.recipeAudit.median()+c.recipeFull.median(), c.audit.median()+publish))
+			c.requests, c.bytes>>10, c.publish.memory(), ratio(c.recipeAudit.median()+c.recipeFull.median(), c.audit.median()+publish),
+			&c.publishAfar, &c.recipeAfar)
 	}
 	fmt.Println()
 }

@@ -28,6 +28,8 @@ type samples struct {
 	peak  int64
 }
 
+func (s *samples) add(start time.Time) { s.times = append(s.times, time.Since(start)) }
+
 func (s *samples) median() time.Duration {
 	return slices.Sorted(slices.Values(s.times))[len(s.times)/2]
 }
@@ -103,5 +105,5 @@ func (b *bench) hashTree(into *samples, dir string) {
 	}))
 	close(paths)
 	workers.Wait()
-	into.times = append(into.times, time.Since(start))
+	into.add(start)
 }

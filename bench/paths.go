@@ -32,6 +32,8 @@ var workloads = []workload{
 		repo.Git("checkout", ".")
 		return []string{"verify", "--handoff", handoff}
 	}},
+	{"A validator on the changed tree: 1,000 files, 3,000 installed", 0, validated(`["true"]`)},
+	{"A validator in a view of the base: the same", 0, validated(`["true", "{diff}"]`)},
 	{"`workflow`: 10 agent workflows", 0, func(b *bench, repo *gitrepo.Repo, scale int, _ *rand.Rand) []string {
 		b.Check(os.Remove(repo.Path(".github/airlock.yml")))
 		b.Binaries.Audit(b, repo.Dir, nil, "init", "--action", "example/airlock@"+strings.Repeat("1", 40), "docs/").Want(0)
@@ -97,6 +99,20 @@ var workloads = []workload{
 	}},
 }
 
+// validated sets up a small change under a validator that does nothing, so that the time is all audit's.
+func validated(command string) func(*bench, *gitrepo.Repo, int, *rand.Rand) []string {
+	return func(b *bench, repo *gitrepo.Repo, scale int, random *rand.Rand) []string {
+		generated(1000*scale, 4000)(b, repo)
+		repo.Write(gitrepo.Files{".gitignore": "node_modules\n", ".github/airlock.yml": openPolicy + "validators: {run: " + command + "}\n"})
+		repo.Commit("Fill")
+		for i := range 3000 * scale {
+			repo.Write(gitrepo.Files{fmt.Sprintf("node_modules/p%d/f%d.js", i/20, i): prose(random, 2000)})
+		}
+		b.edit(repo, strings.Fields(repo.Git("ls-files", "src")), 3, random)
+		return nil
+	}
+}
+
 func (b *bench) timeOtherPaths() {
 	header := "| Through `audit` | Time | MiB | Time at 10× | MiB at 10× |\n|---|--:|--:|--:|--:|\n"
 	for _, w := range workloads {
@@ -113,7 +129,7 @@ func (b *bench) timeWorkload(w workload, scale int) *samples {
 	args := w.prepare(b, repo, scale, rand.New(rand.NewPCG(4, uint64(scale))))
 	var s samples
 	for range b.turns {
-		b.measure(&s, w.status, repo.Dir, nil, append([]string{filepath.Join(b.Binaries.Dir, "audit")}, args...)...)
+		b.measure(&s, w.status, repo.Dir, nil, append([]string{b.binary("audit")}, args...)...)
 		if slices.Contains(args, "verify") {
 			repo.Git("checkout", ".")
 		}
