@@ -82,9 +82,6 @@ func (c *Client) connect() {
 // GitHub returns a go-github client with this client's token, retries and redirect guard.
 func (c *Client) GitHub() *github.Client { return c.github }
 
-// IsGitea reports whether the forge speaks Gitea's API, as Forgejo does too.
-func (c *Client) IsGitea() bool { return strings.HasSuffix(c.api.Path, "/api/v1/") }
-
 // checked wraps a call of one of go-github's services, so that its error is an [Error]:
 //
 //	pull, err := checked(c.github.PullRequests.Get(ctx, c.owner, c.name, number))

@@ -79,9 +79,6 @@ func (c *Client) Version(ctx context.Context, commit plumbing.Hash, file string)
 	return version, err
 }
 
-// Files is the client itself.
-func (c *Client) Files() *Client { return c }
-
 func (c *Client) blob(ctx context.Context, id plumbing.Hash) ([]byte, error) {
 	blob, err := checked(c.github.Git.GetBlob(ctx, c.owner, c.name, id.String()))
 	if err != nil {
