@@ -212,7 +212,7 @@ func (p *publisher) job() deliver.Job {
 	event := p.Env.Event
 	job := deliver.Job{
 		Policy: p.policy, Destination: p.destination, Target: p.targetBranch, BranchSuffix: p.branchSuffix,
-		ServerURL: p.Env.ServerURL, Repository: p.Env.Repository, EventTime: event.Request.Post.Time,
+		ServerURL: p.Env.ServerURL, Repository: p.Env.Repository, EventTime: event.Time,
 		Subject: p.subject(), RunID: p.Env.AgentRunID(), RunURL: p.Env.RunURL(), DryRun: p.dryRun,
 		FromFork: event.FromFork && event.Name != "pull_request_target", // whose token can write
 	}

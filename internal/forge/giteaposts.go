@@ -51,8 +51,8 @@ func (g gitea) createIssue(ctx context.Context, n NewIssue) (*Issue, error) {
 	return &issue, g.create(ctx, g.path("/issues"), object{"title": n.Title, "body": n.Body, "labels": ids, "assignees": n.Assignees}, &issue)
 }
 
-func (g gitea) closeIssue(ctx context.Context, number int) error {
-	return g.close(ctx, g.path("/issues/%d", number), object{"state": "closed"})
+func (g gitea) closeIssue(ctx context.Context, number int, body string) error {
+	return g.close(ctx, g.path("/issues/%d", number), object{"state": "closed", "body": body})
 }
 
 // missingItem looks behind a breakdown, which is Gitea's answer for a number that is not in use.

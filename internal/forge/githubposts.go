@@ -53,8 +53,8 @@ func (g gitHub) createIssue(ctx context.Context, n NewIssue) (*Issue, error) {
 	return issueOf(issue), err
 }
 
-func (g gitHub) closeIssue(ctx context.Context, number int) error {
-	_, err := checked(g.github.Issues.Edit(repeatable(ctx), g.owner, g.name, number, &github.IssueRequest{State: new("closed")}))
+func (g gitHub) closeIssue(ctx context.Context, number int, body string) error {
+	_, err := checked(g.github.Issues.Edit(repeatable(ctx), g.owner, g.name, number, &github.IssueRequest{State: new("closed"), Body: &body}))
 	return err
 }
 

@@ -81,7 +81,9 @@ func TestSnapshotBorrowsFromTheForge(t *testing.T) {
 			t.Fatal(err)
 		}
 		c := r.client()
-		fetch := func(kind plumbing.ObjectType, id plumbing.Hash) ([]byte, error) { return c.Fetch(t.Context(), kind, id) }
+		fetch := func(kind plumbing.ObjectType, id plumbing.Hash) ([]byte, error) {
+			return c.Fetch(t.Context(), kind, id)
+		}
 		err = snapshot.Borrow(fetch, func() error {
 			want(t, "a file", []byte("b\n"))(snapshot.ReadFile("x/y/b.txt"))
 			_, err := snapshot.ReadFile("x/absent")

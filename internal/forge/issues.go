@@ -83,28 +83,28 @@ func isInvalid(err error) bool {
 	return IsRefusal(err) && (Status(err) == http.StatusUnprocessableEntity || Status(err) == http.StatusBadRequest)
 }
 
-// CloseIssue closes an issue.
-func (c *Client) CloseIssue(ctx context.Context, number int) error {
-	return c.dialect.closeIssue(ctx, number)
+// CloseIssue closes an issue and replaces its body, in one request.
+func (c *Client) CloseIssue(ctx context.Context, number int, body string) error {
+	return c.dialect.closeIssue(ctx, number, body)
 }
 
 // Comments lists the conversation of an issue or pull request, oldest first.
-func (c *Client) Comments(ctx context.Context, number int) ([]*Post, error) {
+func (c *Client) Comments(ctx context.Context, number int) ([]Post, error) {
 	comments, err := allPages(func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
 		return c.github.Issues.ListComments(ctx, c.owner, c.name, number, &github.IssueListCommentsOptions{ListOptions: page})
 	})
 	return mapped(comments, commentOf), c.dialect.missingItem(ctx, number, err)
 }
 
-func commentOf(comment *github.IssueComment) *Post {
-	return &Post{
+func commentOf(comment *github.IssueComment) Post {
+	return Post{
 		ID: comment.GetID(), Author: accountOf(comment.GetUser()), Body: comment.GetBody(), URL: comment.GetHTMLURL(),
 		Created: comment.GetCreatedAt().Time, Updated: comment.GetUpdatedAt().Time, Association: comment.GetAuthorAssociation(),
 	}
 }
 
 // CreateComment adds to the conversation of an issue or pull request.
-func (c *Client) CreateComment(ctx context.Context, number int, body string) (*Post, error) {
+func (c *Client) CreateComment(ctx context.Context, number int, body string) (Post, error) {
 	comment, err := checked(c.github.Issues.CreateComment(ctx, c.owner, c.name, number, &github.IssueComment{Body: &body}))
 	return commentOf(comment), err
 }

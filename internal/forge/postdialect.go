@@ -7,7 +7,7 @@ type postDialect interface {
 	issue(ctx context.Context, number int) (*Issue, error)
 	issuesBy(ctx context.Context, author Account) ([]*Issue, error)
 	createIssue(ctx context.Context, n NewIssue) (*Issue, error)
-	closeIssue(ctx context.Context, number int) error
+	closeIssue(ctx context.Context, number int, body string) error
 	// missingItem tells whether an error about an issue's parts means that there is no such issue.
 	missingItem(ctx context.Context, number int, err error) error
 	assign(ctx context.Context, issue *Issue, logins []string) ([]Account, error)

@@ -71,6 +71,11 @@ func (c *Client) ReviewsAndThreads(ctx context.Context, number int) ([]*Review, 
 	return reviews, slices.DeleteFunc(threads, func(t *Thread) bool { return len(t.Comments) == 0 }), nil
 }
 
+// ReviewComments lists the inline comments and replies that came with one review.
+func (c *Client) ReviewComments(ctx context.Context, number int, review int64) ([]Post, error) {
+	return list[Post](ctx, c, c.path("/pulls/%d/reviews/%d/comments", number, review), nil)
+}
+
 // NewReview is a review to submit. It cannot approve.
 type NewReview struct {
 	Commit          plumbing.Hash

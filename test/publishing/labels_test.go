@@ -55,7 +55,7 @@ func TestRerunLeavesLabelsAsAPersonSetThem(t *testing.T) {
 	onEveryForge(t, labelsPolicy, func(t *testing.T, w *world) {
 		w.issueToTriage()
 		eventAt := func(when time.Time) {
-			w.trigger("issues", object{"action": "edited", "issue": object{"number": 1, "updated_at": when.Format(time.RFC3339)}})
+			w.trigger("issues", object{"action": "labeled", "issue": object{"number": 1, "updated_at": when.Format(time.RFC3339)}})
 		}
 		eventAt(time.Now().Add(-time.Hour))
 		h := w.audit(nil, w.say(addLabels("bug"), removeLabels("triage"))...)

@@ -38,13 +38,13 @@ func TestEachOutputTakesFewRoundTrips(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			onEveryForge(t, allPostsPolicy, func(t *testing.T, w *world) {
 				w.openFeature()
+				w.letAirlockDismiss()
 				w.discussed(w.audit(nil, w.say(verdict("REQUEST_CHANGES", "Not yet."), remark("a.txt", 5, "Why?"))...))
 				h := w.audit(nil, w.say(proposals(w)...)...)
 				for _, most := range []int{6, 3} {
 					trips := testforge.CountTrips(w.Env(), func(env []string) { w.with(env...).deliver(h, "none", "--issue", "1") })
-					t.Logf("%d round trips:%s", len(trips), trips)
 					if len(trips) > most {
-						t.Errorf("that is more than %d", most)
+						t.Errorf("%d round trips, want at most %d:%s", len(trips), most, trips)
 					}
 				}
 			})

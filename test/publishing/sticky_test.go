@@ -121,6 +121,8 @@ func TestDuplicateStaysWithAPersonsWords(t *testing.T) {
 			states = append(states, issue.State)
 		}
 		equal(t, "the issues' states", states, []string{"open", "closed", "open", "open"})
+		w.Reopen(3)
+		w.quiet(func() { w.deliver(h, "none", "--issue", "1") })
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -60,6 +61,12 @@ func (w *world) reviewStates() (states []string) {
 	return states
 }
 
+func (w *world) letAirlockDismiss() {
+	if repo, isGitea := w.Forge.(*gitea.Repo); isGitea {
+		repo.Call(http.MethodPut, "/collaborators/"+gitea.Bot, object{"permission": "admin"}, nil)
+	}
+}
+
 func TestPushRepeatsNoThread(t *testing.T) {
 	onEveryForge(t, threadsPolicy, func(t *testing.T, w *world) {
 		w.openFeature()
@@ -95,7 +102,7 @@ func TestVerdictAndItsDismissal(t *testing.T) {
 		r := w.inRun(12).deliver(second, "none", "--issue", "1")
 		if w.github == nil {
 			contains(t, said(r), "still stands", "only an administrator")
-			w.Forge.(*gitea.Repo).Call(http.MethodPut, "/collaborators/"+gitea.Bot, object{"permission": "admin"}, nil)
+			w.letAirlockDismiss()
 			equal(t, "the writes", did(w.inRun(12).deliver(second, "none", "--issue", "1")), []string{"review exists", "dismissal created"})
 		} else {
 			equal(t, "the writes", did(r), []string{"review created", "dismissal created"})
@@ -178,6 +185,17 @@ func TestRepliesAndResolutions(t *testing.T) {
 		equal(t, "the other pull request's thread", only(t, "threads", w.Threads(2)), elsewhere)
 		w.quiet(func() { w.deliver(h, "none", "--issue", "1") })
 	})
+}
+
+func TestThreadWithWordsTheAgentHasNotReadStaysOpen(t *testing.T) {
+	w := onGitHub(t, threadsPolicy)
+	w.openFeature()
+	w.post(remark("a.txt", 5, "Why?"))
+	thread := only(t, "threads", w.Threads(1))
+	w.Reply(1, thread, "This is not mended yet.")
+	asked := object{"id": 7, "body": "Tidy up.", "updated_at": time.Now().Add(-time.Hour).Format(time.RFC3339)}
+	w.trigger("issue_comment", object{"action": "created", "issue": object{"number": 1}, "comment": asked})
+	w.quiet(func() { contains(t, said(w.post(resolve(thread.ID))), "someone has written there since") })
 }
 
 func TestForgesRefusalOfAReview(t *testing.T) {

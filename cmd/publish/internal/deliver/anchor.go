@@ -126,10 +126,9 @@ func unposted(remarks []remark, posted []postedRemark, reviews []*forge.Review) 
 func (r remark) timesListed(reviews []*forge.Review) (count int) {
 	words, _, _ := strings.Cut(marker.Marker{}.Under(r.Body), "\n<!-- airlock ") // as they are posted
 	for _, review := range reviews {
-		for _, entry := range strings.Split(review.Body, r.heading())[1:] {
+		for _, entry, more := strings.Cut(review.Body, r.heading()); more; _, entry, more = strings.Cut(entry, r.heading()) {
 			_, text, _ := strings.Cut(entry, "\n\n")
-			rest, found := strings.CutPrefix(text, words)
-			if found && endsEntry.MatchString(rest) {
+			if rest, found := strings.CutPrefix(text, words); found && endsEntry.MatchString(rest) {
 				count++
 			}
 		}
@@ -138,4 +137,4 @@ func (r remark) timesListed(reviews []*forge.Review) (count int) {
 }
 
 // endsEntry matches what follows a remark in a review's body: the next one, a note, or the byline.
-var endsEntry = regexp.MustCompile("^\\s*($|#### `|\\*\\d+ more did not fit|<sub>Written by)")
+var endsEntry = regexp.MustCompile("^\\s*(#### `|\\*\\d+ more did not fit|<sub>Written by)")

@@ -22,8 +22,8 @@ type comment struct {
 const superseded = "superseded"
 
 // copiesIn returns those of Airlock's comments that stand for this one.
-func (c comment) copiesIn(own []*forge.Post) []*forge.Post {
-	return slices.DeleteFunc(slices.Clone(own), func(post *forge.Post) bool {
+func (c comment) copiesIn(own []forge.Post) []forge.Post {
+	return slices.DeleteFunc(slices.Clone(own), func(post forge.Post) bool {
 		m := marker.Read(post.Body)
 		if m.Kind != c.mark.Kind || m.Key != c.mark.Key {
 			return true
@@ -33,12 +33,12 @@ func (c comment) copiesIn(own []*forge.Post) []*forge.Post {
 }
 
 // fitsIn reports whether people's additions to an old comment leave room for this text.
-func (c comment) fitsIn(old *forge.Post) bool {
+func (c comment) fitsIn(old forge.Post) bool {
 	return utf8.RuneCountInString(strings.Join(c.parts, "\n\n")) <= marker.Room(old.Body)
 }
 
 // decide says what to do about a comment, given its oldest copy, and with which body.
-func (c comment) decide(old *forge.Post) (action, body string) {
+func (c comment) decide(old forge.Post) (action, body string) {
 	m := marker.Read(old.Body)
 	switch {
 	case m.Text != c.mark.Text && m.NewerThan(c.mark.Run):
@@ -58,8 +58,8 @@ type conversation struct {
 	number int
 	kind   string // of its writes in the report
 
-	own        []*forge.Post // oldest first
-	writesSeen int           // how many the run had made at the last look
+	own        []forge.Post // oldest first
+	writesSeen int          // how many the run had made at the last look
 }
 
 func (d *delivery) conversation(number int, kind string) *conversation {
@@ -67,12 +67,12 @@ func (d *delivery) conversation(number int, kind string) *conversation {
 }
 
 func (t *conversation) look(ctx context.Context) error {
-	var all []*forge.Post
+	var all []forge.Post
 	self, err := t.observe(ctx, func() (err error) {
 		all, err = t.forge.Comments(ctx, t.number)
 		return err
 	})
-	t.own = slices.DeleteFunc(all, func(post *forge.Post) bool { return !t.wrote(self, *post, marker.Read(post.Body)) })
+	t.own = slices.DeleteFunc(all, func(post forge.Post) bool { return !t.wrote(self, post, marker.Read(post.Body)) })
 	t.writesSeen = len(t.Writes)
 	return err
 }
@@ -93,7 +93,8 @@ func (t *conversation) put(ctx context.Context, wanted ...comment) error {
 		if len(c.copiesIn(t.own)) > 0 {
 			continue
 		}
-		post, err := t.create(ctx, c)
+		create := func() (forge.Post, error) { return t.forge.CreateComment(ctx, t.number, c.mark.Under(c.parts...)) }
+		post, err := once(ctx, t.delivery, create, t.look, func() []forge.Post { return c.copiesIn(t.own) })
 		if err != nil {
 			return err
 		}
@@ -114,24 +115,6 @@ func (t *conversation) put(ctx context.Context, wanted ...comment) error {
 	return nil
 }
 
-func (t *conversation) create(ctx context.Context, c comment) (forge.Post, error) {
-	var made *forge.Post
-	write := func() (err error) {
-		made, err = t.forge.CreateComment(ctx, t.number, c.mark.Under(c.parts...))
-		return err
-	}
-	landed := func() (bool, error) {
-		err := t.look(ctx)
-		copies := c.copiesIn(t.own)
-		if len(copies) > 0 {
-			made = copies[0]
-		}
-		return len(copies) > 0, err
-	}
-	err := t.forge.Once(ctx, write, landed)
-	return *made, unlessDry(err)
-}
-
 // settle keeps the oldest copy of a comment, with the newest text, and withdraws the others.
 func (t *conversation) settle(ctx context.Context, c comment, made map[int64]bool) error {
 	copies := c.copiesIn(t.own)
@@ -149,7 +132,7 @@ func (t *conversation) settle(ctx context.Context, c comment, made map[int64]boo
 		}
 	}
 	if action != exists || !made[kept.ID] {
-		t.recordPost(t.kind, action, t.number, *kept)
+		t.recordPost(t.kind, action, t.number, kept)
 	}
 	for _, duplicate := range copies[1:] {
 		if err := t.withdraw(ctx, c, duplicate); err != nil {
@@ -159,7 +142,7 @@ func (t *conversation) settle(ctx context.Context, c comment, made map[int64]boo
 	return nil
 }
 
-func (t *conversation) withdraw(ctx context.Context, c comment, duplicate *forge.Post) error {
+func (t *conversation) withdraw(ctx context.Context, c comment, duplicate forge.Post) error {
 	m := marker.Read(duplicate.Body)
 	if m.Text != c.mark.Text && m.NewerThan(c.mark.Run) {
 		return nil // its own run moves the text to the copy that stays
@@ -171,6 +154,6 @@ func (t *conversation) withdraw(ctx context.Context, c comment, duplicate *forge
 	if err := unlessDry(t.forge.DeleteComment(ctx, duplicate.ID)); err != nil {
 		return err
 	}
-	t.withdrawn(t.kind, deleted, t.number, *duplicate)
+	t.withdrawn(t.kind, deleted, t.number, duplicate)
 	return nil
 }

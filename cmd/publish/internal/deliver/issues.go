@@ -108,7 +108,7 @@ func (l *issueList) put(ctx context.Context) error {
 func (l *issueList) reword(ctx context.Context, old *forge.Issue, issue proposal.Issue, nth int) error {
 	l.warn("close it to have the new text filed, or have the agent give each issue a title of its own",
 		"the open issue #%d has the same title, so the agent's new text is a comment on it", old.Number)
-	l.recordPost(marker.Issue, exists, old.Number, old.Post)
+	l.record(postWrite(marker.Issue, exists, old.Number, old.Post))
 	const preface = "*The agent has reported this again, in these words.*"
 	latest := comment{mark: l.mark(kindRewording, issue.Body), parts: []string{preface, issue.Body, l.byline()}, inPlace: true}
 	latest.mark.Key = strconv.Itoa(nth)
@@ -120,24 +120,13 @@ func (l *issueList) file(ctx context.Context, issue proposal.Issue) (number int,
 		Title: issue.Title, Body: l.mark(marker.Issue, issue.Title, issue.Body).Under(issue.Body, l.byline()),
 		Labels: issue.Labels, Assignees: logins(l.Policy.Issue.Assignees),
 	}
-	var filed *forge.Issue
-	write := func() (err error) {
-		filed, err = l.forge.CreateIssue(ctx, n)
-		return err
-	}
-	landed := func() (bool, error) {
-		err := l.look(ctx)
-		copies := l.copiesOf(issue)
-		if len(copies) > 0 {
-			filed = copies[0]
-		}
-		return len(copies) > 0, err
-	}
-	switch err := l.forge.Once(ctx, write, landed); {
-	case wouldWrite(err):
-		filed = &forge.Issue{}
+	create := func() (*forge.Issue, error) { return l.forge.CreateIssue(ctx, n) }
+	filed, err := once(ctx, l.delivery, create, l.look, func() []*forge.Issue { return l.copiesOf(issue) })
+	switch {
 	case err != nil:
 		return 0, err
+	case filed == nil: // in a dry run
+		filed = &forge.Issue{}
 	default:
 		l.warnDropped(filed.Number, "labels", filed.LacksLabels(n.Labels))
 		l.warnDropped(filed.Number, "assignees", filed.LacksAssignees(n.Assignees))
@@ -156,12 +145,14 @@ func (l *issueList) settle(ctx context.Context, copies []*forge.Issue, filed map
 		l.recordPost(marker.Issue, exists, kept.Number, kept.Post)
 	}
 	for _, duplicate := range copies[1:] {
-		switch {
-		case !duplicate.IsOpen(), !kept.IsOpen() && !filed[duplicate.Number]: // a person chose which one stays
+		switch m := marker.Read(duplicate.Body); {
+		case !duplicate.IsOpen():
+		case !kept.IsOpen(), m.State == marker.Duplicate: // a person closed the other, or reopened this one
 		case duplicate.Comments > 0 || duplicate.Title != kept.Title || !isUntouched(duplicate.Body):
 			l.warn("close one of them by hand", "#%d is a duplicate of #%d, but stays open because someone may have added to it", duplicate.Number, kept.Number)
 		default:
-			if err := unlessDry(l.forge.CloseIssue(ctx, duplicate.Number)); err != nil {
+			m.State = marker.Duplicate
+			if err := unlessDry(l.forge.CloseIssue(ctx, duplicate.Number, m.Restamp(duplicate.Body))); err != nil {
 				return err
 			}
 			l.withdrawn(marker.Issue, closed, duplicate.Number, duplicate.Post)

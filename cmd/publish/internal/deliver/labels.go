@@ -84,15 +84,16 @@ func (s labelState) wasReversed(wanted proposal.Label, since time.Time) bool {
 
 func (d *delivery) putLabels(ctx context.Context, s labelState) error {
 	var add []string
-	var remove []forge.Label
+	var removals []looseWrite
 	for _, wanted := range proposal.Of[proposal.Label](d.Plan) {
 		switch action, label := s.decide(wanted, d.EventTime); action {
 		case exists:
-			d.recordLabel(s.subject, exists, label.Name)
+			d.record(labelWrite(s.subject, exists, label.Name))
 		case added:
 			add = append(add, label.Name)
 		case removed:
-			remove = append(remove, label)
+			remove := func() error { return d.forge.RemoveLabel(ctx, d.Subject, label) }
+			removals = append(removals, looseWrite{labelWrite(s.subject, removed, label.Name), remove})
 		case unknown:
 			d.warn("create it, or name it in full under labels.allowed", "the label %q is left out, as the repository has none of that name", wanted.Name)
 		case reversed:
@@ -103,7 +104,7 @@ func (d *delivery) putLabels(ctx context.Context, s labelState) error {
 	if err := d.labelSubject(ctx, s.subject, add); err != nil {
 		return err
 	}
-	return d.unlabelSubject(ctx, s.subject, remove)
+	return cmp.Or(d.writeAtOnce(removals)...)
 }
 
 func (d *delivery) labelSubject(ctx context.Context, subject *forge.Issue, names []string) error {
@@ -120,22 +121,12 @@ func (d *delivery) labelSubject(ctx context.Context, subject *forge.Issue, names
 	d.warnDropped(subject.Number, "labels", dropped)
 	for _, name := range names {
 		if !slices.Contains(dropped, name) {
-			d.recordLabel(subject, added, name)
+			d.record(labelWrite(subject, added, name))
 		}
 	}
 	return nil
 }
 
-func (d *delivery) unlabelSubject(ctx context.Context, subject *forge.Issue, labels []forge.Label) error {
-	failures := writeAtOnce(labels, func(label forge.Label) error { return d.forge.RemoveLabel(ctx, subject.Number, label) })
-	for i, label := range labels {
-		if failures[i] == nil {
-			d.recordLabel(subject, removed, label.Name)
-		}
-	}
-	return cmp.Or(failures...)
-}
-
-func (d *delivery) recordLabel(subject *forge.Issue, action, name string) {
-	d.record(report.Write{Kind: "label", Action: action, Number: subject.Number, Name: name, URL: subject.URL})
+func labelWrite(subject *forge.Issue, action, name string) report.Write {
+	return report.Write{Kind: "label", Action: action, Number: subject.Number, Name: name, URL: subject.URL}
 }

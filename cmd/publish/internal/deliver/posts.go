@@ -93,18 +93,52 @@ func unlessDry(err error) error {
 	return err
 }
 
-// writeAtOnce makes writes whose order does not matter, and returns the error of each.
-func writeAtOnce[T any](items []T, write func(T) error) []error {
-	failures := make([]error, len(items))
+// once makes a post that must not be made twice. After a lost reply it looks again, and
+// find returns what landed, or nothing. In a dry run the result is zero.
+func once[T any](ctx context.Context, d *delivery, create func() (T, error), look func(context.Context) error, find func() []T) (T, error) {
+	var made T
+	write := func() error {
+		post, err := create()
+		if err == nil {
+			made = post
+		}
+		return err
+	}
+	landed := func() (bool, error) {
+		err := look(ctx)
+		found := find()
+		if len(found) > 0 {
+			made = found[0]
+		}
+		return len(found) > 0, err
+	}
+	err := d.forge.Once(ctx, write, landed)
+	return made, unlessDry(err)
+}
+
+// looseWrite is a write that is safe to repeat, and whose order among others does not matter.
+type looseWrite struct {
+	report.Write
+	do func() error
+}
+
+// writeAtOnce records the writes that succeed, and returns the error of each.
+func (d *delivery) writeAtOnce(writes []looseWrite) []error {
+	failures := make([]error, len(writes))
 	var group errgroup.Group
 	group.SetLimit(8)
-	for i, item := range items {
+	for i, w := range writes {
 		group.Go(func() error {
-			failures[i] = unlessDry(write(item))
+			failures[i] = unlessDry(w.do())
 			return nil
 		})
 	}
 	_ = group.Wait() // no function of it fails
+	for i, w := range writes {
+		if failures[i] == nil {
+			d.record(w.Write)
+		}
+	}
 	return failures
 }
 
@@ -116,9 +150,13 @@ func (d *delivery) missingSubject(err error) error {
 	return err
 }
 
+func postWrite(kind, action string, number int, post forge.Post) report.Write {
+	return report.Write{Kind: kind, Action: action, Number: number, ID: post.ID, URL: post.URL}
+}
+
+// recordPost drops no repeats, as in a dry run all new posts look alike.
 func (d *delivery) recordPost(kind, action string, number int, post forge.Post) {
-	// In a dry run two new posts look alike, so none is dropped as a repeat.
-	d.Writes = append(d.Writes, report.Write{Kind: kind, Action: action, Number: number, ID: post.ID, URL: post.URL})
+	d.Writes = append(d.Writes, postWrite(kind, action, number, post))
 }
 
 // withdrawn records that a duplicate is gone. If this run made it, the report no longer offers it as the run's post.

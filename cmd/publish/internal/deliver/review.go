@@ -126,18 +126,33 @@ func (r *reviewer) put(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := r.putReplies(ctx); err != nil {
-		return err
+	for _, reply := range distinct(proposal.Of[proposal.Reply](r.Plan)) {
+		if err := r.putReply(ctx, reply); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(r.dismissEarlier(ctx), r.resolveThreads(ctx))
+	dismissals, renewed := r.dismissals(ctx)
+	failures := r.writeAtOnce(slices.Concat(dismissals, r.resolutions(ctx)))
+	// A repository may keep dismissing to some people, which is no reason to fail every later review.
+	for i, err := range failures[:len(dismissals)] {
+		if !forge.IsRefusal(err) {
+			continue
+		}
+		failures[i] = nil
+		if !renewed {
+			r.warn("dismiss it by hand, or let the publishing account dismiss reviews", "the agent's earlier request for changes still stands: %v", err)
+		}
+	}
+	return cmp.Or(failures...)
 }
 
 // standing returns the review that already has this run's summary and verdict, or nil.
 // One that other reviews have followed counts only for a run that is no newer than they are.
 func (r *reviewer) standing() *forge.Review {
 	for i, review := range slices.Backward(r.reviews) {
-		latest := r.reviews[len(r.reviews)-1]
-		if review.Marker.Text == r.marker.Text && (i == len(r.reviews)-1 || r.isOfSameWork(review) && r.RunID <= max(review.Marker.Run, latest.Marker.Run)) {
+		latest := len(r.reviews) - 1
+		isRerun := r.isOfSameWork(review) && r.RunID <= max(review.Marker.Run, r.reviews[latest].Marker.Run)
+		if review.Marker.Text == r.marker.Text && (i == latest || isRerun) {
 			return review
 		}
 	}

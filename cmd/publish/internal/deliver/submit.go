@@ -120,39 +120,22 @@ func (r *reviewer) warnListed(remarks []remark) {
 	}
 }
 
-// outdatedRequests returns Airlock's requests for changes that came before this run's review,
-// and whether a request of this run's stands.
-func (r *reviewer) outdatedRequests() (outdated []*forge.Review, renewed bool) {
+// dismissals returns a write for each of Airlock's requests for changes that came before this
+// run's review, and whether a request of this run's stands.
+func (r *reviewer) dismissals(ctx context.Context) (writes []looseWrite, renewed bool) {
 	earlier := r.reviews
 	if standing := r.standing(); standing != nil {
 		earlier = earlier[:slices.Index(earlier, standing)+1]
 	}
 	for _, review := range slices.Backward(earlier) {
 		switch {
-		case !review.RequestsChanges || r.isNewer(review):
+		case !r.isReview || !review.RequestsChanges || r.isNewer(review):
 		case !renewed && review.Marker.Text == r.marker.Text:
 			renewed = true
 		default:
-			outdated = append(outdated, review)
+			dismiss := func() error { return r.forge.DismissReview(ctx, r.Subject, review.ID, "The agent has reviewed again.") }
+			writes = append(writes, looseWrite{postWrite("dismissal", created, r.Subject, review.Post), dismiss})
 		}
 	}
-	return outdated, renewed
-}
-
-func (r *reviewer) dismissEarlier(ctx context.Context) error {
-	if !r.isReview {
-		return nil
-	}
-	outdated, renewed := r.outdatedRequests()
-	for _, review := range outdated {
-		switch err := unlessDry(r.forge.DismissReview(ctx, r.Subject, review.ID, "The agent has reviewed again.")); {
-		case err == nil:
-			r.recordPost("dismissal", created, r.Subject, review.Post)
-		case !forge.IsRefusal(err):
-			return err
-		case !renewed: // or the new request blocks the merge anyway
-			r.warn("dismiss it by hand, or let the publishing account dismiss reviews", "the agent's earlier request for changes still stands: %v", err)
-		}
-	}
-	return nil
+	return writes, renewed
 }
