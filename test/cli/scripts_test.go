@@ -68,7 +68,7 @@ func TestPublishGuardsAScriptBehindALink(t *testing.T) {
 			}
 			w.commitBase()
 			w.Git("push", "-q", w.forge.CloneURL(), "main")
-			laxer := w.scratch(docsPolicy + "validators: {name: check, run: [sh, -c, exit]}")
+			laxer := w.scratch("allow: [{path: docs/, permit: [syntax]}]\nvalidators: {name: check, run: [sh, -c, exit]}")
 
 			w.edit().accept("--policy-file", laxer)
 			w.publish("--dry-run").Want(0)

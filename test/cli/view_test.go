@@ -69,6 +69,23 @@ validators:
 		"./bin/lint ./docs/a.md ./gen/a.txt ./src/main.c ./web/app/dist/a ./web/app/node_modules/a ./web/app/package.json")
 }
 
+func TestAProgramThatPathFindsInTheCheckoutIsTheBases(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy+`
+validators:
+  - {name: a linked folder, run: [sh, -c, "check {diff}"]}
+  - {name: a linked program, run: [global, "{diff}"]}
+`, gitrepo.Files{"docs/check": "#!/bin/sh\nexit 1\n"})
+	must(t, os.Chmod(w.Path("docs/check"), 0o755))
+	w.commitBase()
+	outside := t.TempDir()
+	must(t, os.Symlink(w.Path("docs"), outside+"/tools"))
+	must(t, os.Symlink(w.Path("docs/check"), outside+"/global"))
+	w.env = append(w.env, "PATH="+outside+":"+outside+"/tools:"+os.Getenv("PATH"))
+	w.Write(gitrepo.Files{"docs/check": "#!/bin/sh\n"})
+	w.audit().Want(1, `"a linked folder" failed (exit status 1)`, `"a linked program" failed (exit status 1)`)
+}
+
 func TestATemporaryFolderInTheCheckoutIsRefused(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, docsPolicy+"validators: {run: [cat, '{diff}']}")

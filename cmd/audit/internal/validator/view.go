@@ -63,12 +63,28 @@ func (job Job) moveToView(ctx context.Context, p *process, installed policy.Patt
 	if err != nil {
 		return err
 	}
-	for _, texts := range [][]string{p.argv, p.env} {
-		for i := range texts {
-			texts[i] = move.InText(texts[i])
+	relocate(p, move)
+	return redirectPython(p, move)
+}
+
+// relocate leads a process's arguments, variables and program from the checkout to the view.
+func relocate(p *process, move worktree.Relocation) {
+	for i := range p.argv {
+		p.argv[i] = move.InText(p.argv[i])
+	}
+	for i, variable := range p.env {
+		p.env[i] = move.InText(variable)
+		if search, isPath := strings.CutPrefix(variable, "PATH="); isPath {
+			dirs := filepath.SplitList(search)
+			for j := range dirs {
+				dirs[j] = move.File(dirs[j])
+			}
+			p.env[i] = "PATH=" + strings.Join(dirs, string(filepath.ListSeparator))
 		}
 	}
-	return redirectPython(p, move)
+	if program, err := p.findProgram(); err == nil { // running it reports the error
+		p.argv[0] = move.File(program)
+	}
 }
 
 // isInstalled reports whether an untracked file or folder is, or holds, what a validator names or lists as installed.

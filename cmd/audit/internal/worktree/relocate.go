@@ -9,10 +9,24 @@ import (
 // Relocation turns paths into a checkout into paths into its view. Both are absolute, with links resolved.
 type Relocation struct{ From, To string }
 
-// Inside returns the path from the checkout's root to a file, if it is in the checkout.
+// Inside returns the path from the checkout's root to a file, if it is in the
+// checkout or a link leads there, as the one that npm link makes does.
 func (r Relocation) Inside(file string) (path string, inside bool) {
-	path, err := filepath.Rel(r.From, file)
-	return path, err == nil && filepath.IsLocal(path)
+	resolved, _ := filepath.EvalSymlinks(file) // a file that does not exist can be inside too
+	for _, candidate := range []string{file, resolved} {
+		if path, err := filepath.Rel(r.From, candidate); err == nil && filepath.IsLocal(path) {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+// File relocates one absolute path.
+func (r Relocation) File(file string) string {
+	if path, inside := r.Inside(file); inside {
+		return filepath.Join(r.To, path)
+	}
+	return file
 }
 
 // InText relocates each absolute path in a script, an argument or a variable.
@@ -57,12 +71,5 @@ func (r Relocation) link(path, target string) error {
 		}
 		target = filepath.Join(r.From, reached)
 	}
-	within, inside := r.Inside(target)
-	if resolved, err := filepath.EvalSymlinks(target); !inside && err == nil {
-		within, inside = r.Inside(resolved) // npm link goes out and comes back
-	}
-	if inside {
-		target = filepath.Join(r.To, within)
-	}
-	return os.Symlink(target, filepath.Join(r.To, path))
+	return os.Symlink(r.File(target), filepath.Join(r.To, path))
 }
