@@ -195,6 +195,10 @@ func (p *publisher) judge(ctx context.Context) (err error) {
 		return err
 	}
 	p.report.Add(findings...)
+	fetch := func(kind plumbing.ObjectType, id plumbing.Hash) ([]byte, error) { return p.forge.Fetch(ctx, kind, id) }
+	if err := p.handoff.CompleteBase(p.policy, fetch); err != nil {
+		return err
+	}
 	if p.verdict, err = p.handoff.Judge(c); err != nil {
 		return err
 	}

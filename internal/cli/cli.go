@@ -79,6 +79,7 @@ type Session struct {
 // Main runs a program in this process, and returns the exit status.
 func Main(program string, commands ...Command) int {
 	delayFirstCollection()
+	debug.SetMemoryLimit(400 << 20) // or the collector would let a large change's heap double past 512 MiB
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

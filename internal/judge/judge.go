@@ -73,7 +73,9 @@ func (v *Verdict) checkChange() error {
 			text += "\n" + file.Path
 		}
 	}
-	result, err := diffguard.Check(diffguard.Input{Policy: v.Policy, Change: v.Change, Secrets: v.Secrets, Earlier: v.Earlier, Text: text})
+	result, err := diffguard.Check(diffguard.Input{
+		Policy: v.Policy, Change: v.Change, Earlier: v.Earlier, Text: text, Secrets: v.Secrets, Budget: v.Budget,
+	})
 	if err != nil {
 		return err
 	}

@@ -51,7 +51,11 @@ func (c *checker) readResult(text string) {
 	switch {
 	case schema == nil || c.result.broken:
 	case c.result.given():
-		for _, v := range schema.Check(c.result.value) {
+		violations, failure := schema.Validate(c.result.value, c.Budget)
+		if failure != nil {
+			c.refuse(at, "have the agent give a smaller result, or simplify "+schema.Path, "cannot be checked against its schema: %v", failure)
+		}
+		for _, v := range violations {
 			message := v.Message
 			if c.leaked { // it may quote the value
 				message = "not what the schema asks for"
