@@ -66,7 +66,7 @@ func (p *publisher) admit(ctx context.Context) (err error) {
 	if p.dryRun {
 		p.forge = p.forge.ReadOnly()
 	}
-	requester := request.NewRequester(ctx, p.forge, p.Env.Event.Request)
+	requester := request.RequesterOf(ctx, p.forge, p.Env.Event)
 	var defaultBranch string
 	var reads errgroup.Group
 	reads.Go(func() (err error) {
