@@ -2,6 +2,7 @@ package publishing
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
@@ -59,7 +60,7 @@ func TestRoundTripsInSequence(t *testing.T) {
 			t.Helper()
 			trips := testforge.CountTrips(w.Env(), func(env []string) {
 				counted := *w
-				counted.env = append(env, w.env...)
+				counted.env = slices.Concat(env, w.env)
 				counted.deliver(h, operation, args...)
 			})
 			if len(trips) > limit {

@@ -108,8 +108,8 @@ func sweep(t *testing.T, policy string, prepare func(*world) scenario) {
 				direct := w.env
 				count := w.through(f)
 				result := w.publish(s.handoff, s.args...)
+				w.env = direct
 				if f.fatal {
-					w.env = direct
 					result = w.publish(s.handoff, s.args...)
 				}
 				result.Want(0)

@@ -81,7 +81,7 @@ func personsCommit(s *situation) {
 
 func followedUp(s *situation) { s.followUps = 1 }
 func scheduled(s *situation)  { s.scheduled = true }
-func retitled(s *situation)   { s.goal.subject = "Other" }
+func retitled(s *situation)   { s.subject = "Other" }
 func noChange(s *situation)   { s.goal.mark.Change = "" }
 func closing(s *situation)    { s.goal.mark.Change, s.mayClose = "", true }
 func withoutID(s *situation)  { s.goal.mark.Run = 0 }
