@@ -56,15 +56,14 @@ func (d Destination) IsPull() bool { return d.Number != 0 }
 // NeedsForge reports whether the destination can be other than the agent's own
 // branch. If not, [FindDestination] makes no request and needs no client.
 func (q Query) NeedsForge() bool {
-	event := q.Env.Event
-	hasEventPull := !q.ranOnDefaultBranch() && (event.IsPull || event.Run.Head != "")
-	return q.Policy.AllowsChanges() && (q.Pull != 0 || q.Policy.FollowsAnyPull() && hasEventPull)
+	return q.Policy.AllowsChanges() && (q.Pull != 0 || q.Policy.FollowsAnyPull() && mayHavePull(q.Env.Event))
 }
 
-// ranOnDefaultBranch is true of a workflow_run that is about no pull request, though one may start from that branch.
-func (q Query) ranOnDefaultBranch() bool {
-	run := q.Env.Event.Run
-	return run.Branch != "" && run.Branch == q.Env.Event.DefaultBranch && !run.FromFork
+// mayHavePull is false of a workflow_run on the default branch, though a pull request may start from there.
+func mayHavePull(event runner.Event) bool {
+	run := event.Run
+	onDefaultBranch := run.Branch != "" && run.Branch == event.DefaultBranch && !run.FromFork
+	return !onDefaultBranch && (event.IsPull || run.Head != "")
 }
 
 // FindDestination returns the pull request that the workflow names, else, under
@@ -73,9 +72,12 @@ func FindDestination(ctx context.Context, c *forge.Client, q Query) (Destination
 	if !q.NeedsForge() {
 		return Destination{}, nil
 	}
-	number, err := q.pullNumber(ctx, c)
-	if err != nil || number == 0 {
-		return Destination{}, err
+	number := q.Pull
+	if number == 0 {
+		var err error
+		if number, err = PullOfEvent(ctx, c, q.Env.Event); err != nil || number == 0 {
+			return Destination{}, err
+		}
 	}
 	// A forge takes a push into the pull request a moment later, and until then its lists are of the old head.
 	for look := 1; look <= maxLooks; look++ {
@@ -91,13 +93,16 @@ func FindDestination(ctx context.Context, c *forge.Client, q Query) (Destination
 	return Destination{}, fmt.Errorf("#%d does not show its branch's latest commit yet; rerun the job", number)
 }
 
-func (q Query) pullNumber(ctx context.Context, c *forge.Client) (int, error) {
-	event := q.Env.Event
-	if q.Pull != 0 || event.IsPull {
-		return cmp.Or(q.Pull, event.Subject), nil
+// PullOfEvent returns the pull request that an event is about, whatever the policy lets the agent do there, or 0.
+func PullOfEvent(ctx context.Context, c *forge.Client, event runner.Event) (int, error) {
+	if !mayHavePull(event) {
+		return 0, nil
+	}
+	if event.IsPull {
+		return event.Subject, nil
 	}
 	pulls, err := c.PullsAt(ctx, plumbing.NewHash(event.Run.Head))
-	if err != nil || len(pulls) == 0 {
+	if err != nil {
 		return 0, err
 	}
 	// Several branches can be at one commit.

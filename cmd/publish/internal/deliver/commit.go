@@ -84,7 +84,7 @@ func (d *delivery) push(ctx context.Context, branch string, from plumbing.Hash, 
 	if from.IsZero() {
 		action = created
 	}
-	err := d.write(d.branchWrite(action, draft.commit), func() error {
+	err := d.write(d.branchWrite(action, draft.commit.ID), func() error {
 		return d.forge.Push(ctx, branch, from, draft.commit.ID, draft.objects)
 	})
 	isWorkflow := func(f *change.File) bool { return strings.HasPrefix(f.Path, ".github/workflows/") }
@@ -94,10 +94,20 @@ func (d *delivery) push(ctx context.Context, branch string, from plumbing.Hash, 
 	return err
 }
 
-func (d *delivery) branchWrite(action string, commit forge.Commit) report.Write {
+// restore takes this run's commit off a branch, unless someone has built on it.
+func (d *delivery) restore(ctx context.Context, branch string, commit, before plumbing.Hash) error {
+	if err := d.forge.Push(ctx, branch, commit, before, nil); err != nil {
+		return err
+	}
+	d.Operation = none
+	d.record(d.branchWrite(restored, before))
+	return nil
+}
+
+func (d *delivery) branchWrite(action string, commit plumbing.Hash) report.Write {
 	w := report.Write{Kind: "branch", Action: action}
-	if !commit.ID.IsZero() {
-		w.URL = fmt.Sprintf("%s/%s/commit/%s", d.ServerURL, d.Repository, commit.ID)
+	if !commit.IsZero() {
+		w.URL = fmt.Sprintf("%s/%s/commit/%s", d.ServerURL, d.Repository, commit)
 	}
 	return w
 }

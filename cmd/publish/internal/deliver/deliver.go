@@ -61,7 +61,7 @@ type Outcome struct {
 	Operation string // on the pull request: created, updated, none, held or closed
 	Pull      *report.PullRequest
 	Writes    []report.Write
-	Findings  []report.Finding // an error finding means that nothing was written
+	Findings  []report.Finding // an error finding means that no write stands
 }
 
 // delivery is one run of a job.

@@ -20,7 +20,7 @@ func (d *delivery) followUp(ctx context.Context) error {
 		return nil
 	}
 	if commit, arrived := to.Find(d.Change); arrived {
-		d.record(d.branchWrite(exists, commit))
+		d.record(d.branchWrite(exists, commit.ID))
 		return nil
 	}
 	d.Findings = append(d.Findings, to.Check(d.Change)...)
@@ -51,13 +51,11 @@ func (d *delivery) keepOrRestore(ctx context.Context, commit forge.Commit) error
 	if err != nil || refusal == nil {
 		return err
 	}
-	if err := d.forge.Push(ctx, to.Pull.Branch(), commit.ID, to.Head.ID, nil); err != nil {
+	if err := d.restore(ctx, to.Pull.Branch(), commit.ID, to.Head.ID); err != nil {
 		d.warn("take the commit off the branch by hand", "%s, but the commit %.12s is already pushed", refusal[0].Message, commit.ID)
 		return err
 	}
-	d.Operation = none
 	d.show(to.Pull, to.Head)
-	d.Writes = []report.Write{d.branchWrite(restored, to.Head)}
 	d.Findings = append(d.Findings, refusal...)
 	return nil
 }
@@ -99,7 +97,7 @@ func (d *delivery) lostFollowUp(ctx context.Context) error {
 	}
 	d.show(pull, tip)
 	if d.isSealed(tip) && request.IsFollowUpOf(tip, d.Change) {
-		d.record(d.branchWrite(exists, tip))
+		d.record(d.branchWrite(exists, tip.ID))
 	} else {
 		d.Findings = append(d.Findings, request.MovedOn(pull.Number)...)
 	}

@@ -150,9 +150,9 @@ func (p *proposer) apply(ctx context.Context, d decision, s *branchState) (more 
 	case confirm:
 		return true, p.confirm(ctx, s)
 	case restore:
-		err := p.forge.Push(ctx, p.goal.branch, p.progress.commit, p.progress.pushedOver, nil)
-		p.progress, p.Operation = progress{}, none
-		return true, err
+		pushed := p.progress
+		p.progress = progress{}
+		return true, p.restore(ctx, p.goal.branch, pushed.commit, pushed.pushedOver)
 	case retract:
 		return false, p.retract(ctx, s)
 	case closePull:
