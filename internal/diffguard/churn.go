@@ -10,19 +10,20 @@ import (
 )
 
 const (
-	minChurnLines = 10 // a smaller diff hides nothing
-	maxChurnSpots = 10 // places that the notice names
+	minChurnLines = 10      // a smaller diff hides nothing
+	maxChurnBytes = 4 << 20 // of both versions, which are copied; nobody reviews more by eye
+	maxChurnSpots = 10      // places that the notice names
 )
 
 // checkChurn points at the real edits in a file that was mostly reformatted.
 func checkChurn(f *file) {
 	c := f.edit
-	if c.Added == 0 || c.Deleted == 0 || c.Changed() < minChurnLines {
+	if c.Added == 0 || c.Deleted == 0 || c.Changed() < minChurnLines || len(c.before.data)+len(c.after.data) > maxChurnBytes {
 		return
 	}
 	var spots []string
 	substantial := 0
-	for _, hunk := range linediff.DiffWithin(squeeze(c.before.text()), squeeze(c.after.text()), f.effort()).Hunks {
+	for _, hunk := range linediff.DiffWithin(squeeze(c.before.text()), squeeze(c.after.text()), f.effort).Hunks {
 		deleted, _, _ := inkedLines(hunk.Old)
 		added, first, last := inkedLines(hunk.New)
 		substantial += added + deleted

@@ -19,11 +19,12 @@ type file struct {
 	entry      *policy.Entry     // nil where nothing allows the path
 	attributes gitmatch.Assigned // from the base commit; only for a regular file
 	earlier    *change.Earlier   // nil unless the pull request already changes the path
-	edit       *comparison       // from the base: what the diffstat shows
-	whole      *comparison       // from where the pull request began, through a rename: what the limits count
-	fresh      *comparison       // from the same file before any rename: what content rules judge
-	origin     string            // the path at which fresh starts; "" for new content
-	moved      bool              // the file is deleted, and counted where it went
+	effort     linediff.Effort
+	edit       *comparison // from the base: what the diffstat shows
+	whole      *comparison // from where the pull request began, through a rename: what the limits count
+	fresh      *comparison // from the same file before any rename: what content rules judge
+	origin     string      // the path at which fresh starts; "" for new content
+	moved      bool        // the file is deleted, and counted where it went
 
 	findings []report.Finding
 	counts   map[findingKind]int // also of the findings that are not listed
@@ -74,10 +75,16 @@ func newFiles(in *Input) ([]*file, error) {
 		earlier[in.Earlier[i].Path] = &in.Earlier[i]
 	}
 	attributes := gitmatch.NewAttributes(in.Change.Base.ReadFile)
+	size := 0
+	for _, changed := range in.Change.Files {
+		size += len(changed.Old.Data) + len(changed.New.Data)
+	}
+	in.Budget.Hold(size)
 	files := make([]*file, len(in.Change.Files))
 	err := change.InParallel(len(files), func(i int) (err error) {
 		changed := in.Change.Files[i]
 		f := &file{File: changed, in: in, entry: in.Policy.EntryFor(changed.Path), earlier: earlier[changed.Path]}
+		f.effort = effortFor(changed, len(files), size)
 		f.edit = f.compareWith(f.newContent(f.Old.Data), f.newContent(f.New.Data))
 		f.whole, f.fresh = f.edit, f.edit
 		if f.hasOriginal() {
@@ -97,16 +104,17 @@ func newFiles(in *Input) ([]*file, error) {
 
 func (f *file) compareWith(before, after *content) *comparison {
 	c := &comparison{before: before, after: after}
-	c.diff(f.effort())
+	c.diff(f.effort)
 	return c
 }
 
-// effort is the file's even share of the search that any change gets, so that
-// no count depends on which core ran first. checkLimits spends more where a
-// limit depends on it.
-func (f *file) effort() linediff.Effort {
-	const stepsPerChange = 1 << 26
-	return linediff.Effort{Steps: stepsPerChange / len(f.in.Change.Files)}
+// effortFor is a file's share of the search and the memory that any change gets,
+// so that no count depends on which core ran first. checkLimits spends more where
+// a limit depends on it.
+func effortFor(f *change.File, files, bytes int) linediff.Effort {
+	const stepsPerChange, hunksPerChange, hunksPerFile = 1 << 26, 1 << 18, 16
+	share := float64(len(f.Old.Data)+len(f.New.Data)) / float64(bytes+1)
+	return linediff.Effort{Steps: stepsPerChange / files, Hunks: hunksPerFile + int(share*hunksPerChange)}
 }
 
 func (f *file) hasOriginal() bool { return f.earlier != nil && f.earlier.Original != nil }

@@ -14,7 +14,7 @@ import (
 
 var (
 	testDataFolder = regexp.MustCompile(`(?i)(^|/)_*(test[-_]?(data|cases|files)|([a-z]+[-_])?fixtures?|snapshots|goldens?|corpus|` +
-		`(tests?|specs?)_*/(.*/)?(data|resources|cases|samples|invalid))_*/`)
+		`(tests?|specs?)_*/(.*/)?(data|resources|cases|samples|invalid|source|inputs?|outputs?|expected))_*/`)
 	generatedMark = regexp.MustCompile(`(?i)@generated|\bauto-?generated\b|generated\b.*\bdo not (edit|modify)`)
 )
 

@@ -34,12 +34,16 @@ func checkHiddenText(f *file) {
 	}
 }
 
-// deletedLines is the set of lines that the change removes, without the white space around them.
+// deletedLines is the set of removed lines that hide something, without the white space around them.
 func (f *file) deletedLines() map[string]bool {
-	lines := map[string]bool{}
+	const mostBytes = 256 << 10
+	lines, kept := map[string]bool{}, 0
 	for _, hunk := range f.fresh.Hunks {
 		for line := range hunk.Old.Lines() {
-			lines[string(bytes.Trim(bare(line), gitSpace))] = true
+			if hidden, _ := findHidden(bare(line), nil); hidden != 0 && kept < mostBytes {
+				lines[string(bytes.Trim(bare(line), gitSpace))] = true
+				kept += len(line.Text)
+			}
 		}
 	}
 	return lines

@@ -3,7 +3,6 @@ package diffguard
 import (
 	"fmt"
 
-	"github.com/airlock/airlock/internal/change/linediff"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
@@ -113,7 +112,9 @@ func sharpen(files []*file, room int) {
 	for _, f := range files {
 		if c := f.whole; room >= 0 && !c.Minimal() && !isMarkedGenerated(f.entry) {
 			least := c.AtLeast
-			c.diff(linediff.Effort{Distance: least + room})
+			effort := f.effort
+			effort.Distance = least + room
+			c.diff(effort)
 			c.AtLeast = max(c.AtLeast, least)
 			room -= c.AtLeast - least
 		}

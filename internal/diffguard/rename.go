@@ -13,6 +13,9 @@ import (
 // that more of them hold says little about any.
 const maxHolders = 4
 
+// maxIndexedLines is shared among the deleted files, whose first lines then stand for them.
+const maxIndexedLines = 1 << 19
+
 // followRenames compares a file with the one that it came from, so that moving
 // a file makes neither its lines nor its old faults the agent's.
 func followRenames(files []*file) {
@@ -99,7 +102,12 @@ type holders struct {
 func indexLines(deleted []*file) lineIndex {
 	index := lineIndex{}
 	for i, f := range deleted {
+		room := maxIndexedLines / len(deleted)
 		for line := range bytes.Lines(f.whole.before.text()) {
+			if room == 0 {
+				break
+			}
+			room--
 			sum := crc32.ChecksumIEEE(line)
 			if h := index[sum]; h.count == 0 || h.count < maxHolders && h.files[h.count-1] != int32(i) {
 				h.files[h.count] = int32(i)

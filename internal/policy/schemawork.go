@@ -58,6 +58,11 @@ func (w *schemaWork) visit(schema, value any, depth int, open ...*jsonschema.Sch
 		w.spend(len(v) / visitSteps)
 	case json.Number:
 		w.spend(len(v))
+		for _, bound := range []*big.Rat{s.Minimum, s.Maximum, s.ExclusiveMinimum, s.ExclusiveMaximum, s.MultipleOf} {
+			if bound != nil {
+				w.spend(visitSteps) // each can keep an error of its own
+			}
+		}
 	case []any:
 		w.visitItems(s, v, depth)
 	case map[string]any:

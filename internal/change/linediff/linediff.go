@@ -8,6 +8,7 @@ package linediff
 import (
 	"bytes"
 	"iter"
+	"sync"
 )
 
 // MaxDistance caps [Effort.Distance], because the search is quadratic in it.
@@ -19,6 +20,7 @@ const MaxDistance = 1 << 15
 type Effort struct {
 	Distance int // the diff is minimal if it changes at most this many lines
 	Steps    int // or if it is found in this many steps, beyond a few for each line
+	Hunks    int // if not 0, the most to keep: the last then spans all further edits
 }
 
 // Script is the edits that turn one text into another.
@@ -68,7 +70,7 @@ func (s Span) End() int { return s.Offset + len(s.Text) }
 // take removes the first n lines from the span, and returns them.
 func (s *Span) take(n int) Span {
 	size := 0
-	for range n {
+	for i := 0; i < n && size < len(s.Text); i++ {
 		if end := bytes.IndexByte(s.Text[size:], '\n'); end >= 0 {
 			size += end + 1
 		} else {
@@ -95,33 +97,89 @@ func IsBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }
 // Diff compares two texts with an effort that finds the minimal diff of any
 // ordinary edit, in time about linear in their size.
 func Diff(before, after []byte) Script {
-	return DiffWithin(before, after, Effort{Steps: 1 << 24})
+	return DiffWithin(before, after, Effort{Steps: 1 << 24, Hunks: 1 << 18})
 }
+
+// A search takes about a hundred bytes for each line. So texts that differ over
+// more than windowLines are compared a window at a time, and only one large search runs at once.
+const (
+	windowLines            = 1 << 19
+	largeLines, largeBytes = 1 << 14, 1 << 20
+)
+
+var largeSearch sync.Mutex
 
 // DiffWithin is like [Diff], with a chosen effort.
 func DiffWithin(before, after []byte, effort Effort) Script {
 	from, to := trimCommon(before, after)
 	oldCount, newCount := Count(from.Text), Count(to.Text)
-
-	var kept []run
-	atLeast := oldCount + newCount
-	if oldCount > 0 && newCount > 0 {
-		kept, atLeast = commonLines(from.Text, to.Text, effort)
+	b := builder{before: before, after: after, from: from, to: to, maxHunks: effort.Hunks}
+	if oldCount == 0 || newCount == 0 {
+		b.replace(oldCount, newCount)
+		b.AtLeast = b.Changed()
+		return b.Script
 	}
+	if oldCount+newCount > largeLines || len(from.Text)+len(to.Text) > largeBytes {
+		largeSearch.Lock()
+		defer largeSearch.Unlock()
+	}
+	if max(oldCount, newCount) > windowLines {
+		b.compareWindows(Effort{Steps: effort.Steps / (1 + (oldCount+newCount)/windowLines)})
+		b.AtLeast = max(oldCount-newCount, newCount-oldCount, 1)
+		return b.Script
+	}
+	kept, atLeast := commonLines(from.Text, to.Text, effort)
+	b.follow(append(kept, run{x: oldCount, y: newCount}))
+	b.AtLeast = atLeast
+	return b.Script
+}
 
-	script := Script{AtLeast: atLeast, Hunks: make([]Hunk, 0, len(kept)+1)}
-	var x, y int
-	for _, r := range append(kept, run{x: oldCount, y: newCount}) {
-		if r.x > x || r.y > y {
-			script.Hunks = append(script.Hunks, Hunk{Old: from.take(r.x - x), New: to.take(r.y - y)})
-			script.Deleted += r.x - x
-			script.Added += r.y - y
+// builder makes a script from the front of what is left of two texts.
+type builder struct {
+	Script
+	before, after []byte
+	from, to      Span
+	maxHunks      int
+}
+
+func (b *builder) compareWindows(effort Effort) {
+	for len(b.from.Text)+len(b.to.Text) > 0 {
+		from, to := b.from, b.to
+		oldWindow, newWindow := from.take(windowLines).Text, to.take(windowLines).Text
+		kept, _ := commonLines(oldWindow, newWindow, effort)
+		// What follows the last kept lines may match in the next window, if that still moves on far enough.
+		if n := len(kept) - 1; n < 0 || kept[n].x+kept[n].y+2*kept[n].length < windowLines/2 {
+			kept = append(kept, run{x: Count(oldWindow), y: Count(newWindow)})
 		}
-		from.take(r.length)
-		to.take(r.length)
+		b.follow(kept)
+	}
+}
+
+// follow replaces the lines before each run, and passes over the run.
+func (b *builder) follow(kept []run) {
+	var x, y int
+	for _, r := range kept {
+		b.replace(r.x-x, r.y-y)
+		b.from.take(r.length)
+		b.to.take(r.length)
 		x, y = r.x+r.length, r.y+r.length
 	}
-	return script
+}
+
+func (b *builder) replace(deleted, added int) {
+	if deleted+added == 0 {
+		return
+	}
+	b.Deleted += deleted
+	b.Added += added
+	hunk := Hunk{Old: b.from.take(deleted), New: b.to.take(added)}
+	if b.maxHunks == 0 || len(b.Hunks) < b.maxHunks {
+		b.Hunks = append(b.Hunks, hunk)
+		return
+	}
+	last := &b.Hunks[len(b.Hunks)-1]
+	last.Old.Text = b.before[last.Old.Offset:hunk.Old.End()]
+	last.New.Text = b.after[last.New.Offset:hunk.New.End()]
 }
 
 // trimCommon drops the lines with which both texts start and end.

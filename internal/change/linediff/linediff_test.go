@@ -125,6 +125,30 @@ func hardCases(size int) map[string][2][]byte {
 	}
 }
 
+func TestLongTextsAreComparedInWindows(t *testing.T) {
+	var before, after []byte
+	for i := range 2*windowLines + 5 {
+		before = fmt.Appendf(before, "%d\n", i)
+		if i%100_000 == 0 {
+			after = append(after, "new\nlines\n"...)
+		} else {
+			after = fmt.Appendf(after, "%d\n", i)
+		}
+	}
+	s := Diff(before, after)
+	checkScript(t, before, after, s)
+	if s.Deleted != 11 || s.Added != 22 {
+		t.Errorf("got +%d -%d", s.Added, s.Deleted)
+	}
+}
+
+func TestTheLastHunkSpansTheRest(t *testing.T) {
+	s := DiffWithin([]byte("1\na\n2\nb\n3\nc\n"), []byte("a\nx\nb\ny\nz\nc\n"), Effort{Hunks: 2})
+	if last := s.Hunks[len(s.Hunks)-1]; len(s.Hunks) != 2 || string(last.Old.Text) != "2\nb\n3\n" || string(last.New.Text) != "x\nb\ny\nz\n" || s.Changed() != 6 {
+		t.Errorf("got %+v", s)
+	}
+}
+
 func TestHardCases(t *testing.T) {
 	needSearch := []string{"shuffled code", "two lines", "one line, far"}
 	for name, texts := range hardCases(1 << 20) {

@@ -12,7 +12,13 @@ const (
 
 // Budget is the work that all parsing in one run may take. The zero value is a
 // full budget. What it refuses depends on the order of its use, so it is for one goroutine.
-type Budget struct{ spent int }
+type Budget struct{ spent, held int }
+
+// Hold says how many bytes the run keeps in memory anyway, which leaves less for each document.
+func (b *Budget) Hold(bytes int) {
+	const bytesPerStep = 32
+	b.held += bytes / bytesPerStep
+}
 
 // Meter charges the work on one document to a [Budget].
 type Meter struct {
@@ -31,7 +37,7 @@ func (b *Budget) Start() *Meter {
 // Spend pays for work before it is done. What is refused costs nothing.
 func (m *Meter) Spend(steps int) *Error {
 	switch {
-	case m.spent+steps > maxDocumentSteps:
+	case m.budget.held+m.spent+steps > maxDocumentSteps:
 		return &Error{Message: "it needs more work than one file may take", Cause: TooCostly}
 	case m.budget.spent+steps > maxRunSteps:
 		return &Error{Message: "with the files before it, it needs more work than one run may take", Cause: TooCostly}

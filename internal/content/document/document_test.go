@@ -57,6 +57,7 @@ func TestFailures(t *testing.T) {
 		{document.JSON, "\n1e1000", 2, document.Malformed},
 		{document.JSON, deep, 1, document.TooDeep},
 		{document.YAML, deep, 1, document.TooDeep},
+		{document.YAML, strings.Repeat("[", 20_000), 1, document.TooDeep},
 		{document.TOML, "a = " + deep, 0, document.TooDeep},
 		{document.YAML, "a: &a [*a]", 1, document.TooDeep},
 		{document.YAML, "a: 1\n[b]: 1", 2, document.Malformed},

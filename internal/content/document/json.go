@@ -67,7 +67,7 @@ func checkJSON(data []byte, meter *Meter) (duplicates []Duplicate, failure *Erro
 		case token.Kind() == '}':
 			objects = objects[:len(objects)-1]
 		case inside == '{' && tokens%2 == 1:
-			const keySteps = 3
+			const keySteps = 5
 			if failure := meter.Spend(keySteps); failure != nil {
 				return nil, failure
 			}

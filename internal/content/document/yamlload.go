@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -14,7 +15,7 @@ import (
 // take a thousand. So the marks that may start a value are charged, also inside
 // strings, which only the parser could tell apart.
 const (
-	yamlMarks        = `,:[{?&*!#"'`
+	yamlMarks        = `,:[{?&*!#%"'`
 	yamlBytesPerStep = 2
 	yamlMarkSteps    = 18
 	// The library may hold back all the tokens of a list or mapping in brackets, until it is closed.
@@ -28,7 +29,7 @@ const (
 type yamlSource struct {
 	data    []byte
 	offset  int
-	bracket int // the offset by which the outermost bracket opened, or 0 once it is known to be closed
+	bracket int // the offset by which a bracket opened, or 0 once a deeper indentation shows that it is closed
 	meter   *Meter
 	failure *Error
 }
@@ -38,13 +39,13 @@ func (s *yamlSource) Read(piece []byte) (int, error) {
 		return 0, io.EOF
 	}
 	size := copy(piece, s.data[s.offset:])
-	price := yamlMarkSteps
+	marks, price := yamlMarks, yamlMarkSteps
 	if s.bracket > 0 && s.offset-s.bracket > yamlShortBrackets {
-		price = yamlHeldMarkSteps
+		marks, price = yamlMarks+"]}", yamlHeldMarkSteps
 	}
 	steps := size / yamlBytesPerStep
 	for range size {
-		if isYAMLMark(s.data[s.offset:]) {
+		if isYAMLMark(s.data[s.offset:], marks) {
 			steps += price
 		}
 		s.offset++
@@ -55,21 +56,22 @@ func (s *yamlSource) Read(piece []byte) (int, error) {
 	return size, nil
 }
 
-func isYAMLMark(rest []byte) bool {
-	if rest[0] == '-' && len(rest) > 1 {
-		return rest[1] <= ' ' || rest[1] > '~' // any white space may follow a list's dash
+func isYAMLMark(rest []byte, marks string) bool {
+	if (rest[0] == '-' || rest[0] == '.') && len(rest) > 1 {
+		return rest[1] <= ' ' || rest[1] > '~' // any white space may follow a list's dash, or a document's last dot
 	}
-	return strings.IndexByte(yamlMarks, rest[0]) >= 0
+	return strings.IndexByte(marks, rest[0]) >= 0
 }
 
 // opened is told of each bracket and each deeper indentation that the library meets.
 func (s *yamlSource) opened(depth int, context *yaml.DepthContext) error {
 	switch {
 	case depth > maxYAMLDepth:
-		return tooDeep(0, maxYAMLDepth)
+		s.failure = tooDeep(0, maxYAMLDepth)
+		return s.failure
 	case context.Kind != yaml.DepthKindFlow:
 		s.bracket = 0
-	case depth == 1:
+	case s.bracket == 0:
 		s.bracket = s.offset
 	}
 	return nil
@@ -92,16 +94,17 @@ func loadYAML(data []byte, meter *Meter) ([]*yaml.Node, *Error) {
 		err = loader.Load(document)
 		documents = append(documents, document.Content...)
 	}
-	if source.failure != nil {
-		return nil, source.failure
-	}
 	if errors.Is(err, io.EOF) {
 		return documents, nil
 	}
-	if located, ok := errors.AsType[*yaml.LoadError](err); ok {
-		return nil, &Error{Line: located.Mark.Line, Message: located.Message}
+	failure := cmp.Or(source.failure, &Error{Message: err.Error()})
+	if located, ok := errors.AsType[*yaml.LoadError](err); ok && failure.Cause != TooCostly {
+		failure.Line = located.Mark.Line
+		if source.failure == nil {
+			failure.Message = located.Message
+		}
 	}
-	return nil, &Error{Message: err.Error()}
+	return nil, failure
 }
 
 func checkYAML(data []byte, meter *Meter) ([]Duplicate, *Error) {
