@@ -221,7 +221,7 @@ func TestLoadReadsSchemasAndBindsThem(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := first.Schemas[0].Schema.Check([]any{"a", "b", 2.0, "d", "e", "f", "g", "h", "i", "j", 10.0}); len(got) != 2 || got[0].Pointer != "/2" {
+	if got, _ := first.Schemas[0].Schema.Validate([]any{"a", "b", 2.0, "d", "e", "f", "g", "h", "i", "j", 10.0}, nil); len(got) != 2 || got[0].Pointer != "/2" {
 		t.Errorf("violations: %v", got)
 	}
 	files["s/item.json"] = `{"type": "number"}`

@@ -126,7 +126,11 @@ func TestManualExamplesParseAndSatisfyTheEditorSchema(t *testing.T) {
 		if err := yaml.Unmarshal(source, &decoded); err != nil {
 			t.Fatal(err)
 		}
-		return editor.Check(decoded)
+		violations, failure := editor.Validate(decoded, nil)
+		if failure != nil {
+			t.Fatal(failure)
+		}
+		return violations
 	}
 
 	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(manual, -1)

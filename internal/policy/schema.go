@@ -82,15 +82,6 @@ func (s *Schema) Validate(value any, budget *document.Budget) ([]Violation, *doc
 	return violations, nil
 }
 
-// Check is [Schema.Validate] with a budget of its own.
-func (s *Schema) Check(value any) []Violation {
-	violations, failure := s.Validate(value, nil)
-	if failure != nil {
-		return []Violation{{Message: failure.Message}}
-	}
-	return violations
-}
-
 // compareSteps puts shorter steps first, so that index 2 comes before 10.
 func compareSteps(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) }
 

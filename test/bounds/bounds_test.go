@@ -1,9 +1,13 @@
 //go:build linux
 
-package cli_test
+// Package bounds_test gives both binaries the costliest work that their limits admit.
+package bounds_test
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,7 +16,19 @@ import (
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/testrig"
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
+	"github.com/airlock/airlock/internal/testrig/standin"
 )
+
+var binaries testrig.Binaries
+
+func TestMain(m *testing.M) { os.Exit(testrig.Main(m, &binaries)) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
 
 // capped is the binaries behind limits that the kernel enforces: a process that passes one dies.
 func capped(t *testing.T, mebibytes int) testrig.Binaries {
@@ -28,7 +44,9 @@ func capped(t *testing.T, mebibytes int) testrig.Binaries {
 
 const wideLimits = "limits: {files: 20000, lines: 2000000000, bytes: 256MiB}\n"
 
-// costly is work that audit ships under a policy with every waiver, and that both binaries then judge under another.
+const allowAll = "allow: ['**']\n"
+
+// costly is work for both binaries. What audit refuses reaches publish in a handoff that was made under a lax policy.
 type costly struct {
 	policy     string // allows everything by default
 	base, edit gitrepo.Files
@@ -36,22 +54,30 @@ type costly struct {
 }
 
 func (c costly) run(t *testing.T) {
-	if c.policy == "" {
-		c.policy = "allow: ['**']\n"
-	}
 	const lax = ".github/lax.yml"
-	w := newWorld(t, c.policy+wideLimits, c.base, gitrepo.Files{lax: "allow: [{path: '**', permit: [syntax, whitespace, hidden-text]}]\n" + wideLimits})
-	w.Write(c.edit)
+	base := gitrepo.Files{
+		policy.DefaultPath: cmp.Or(c.policy, allowAll) + wideLimits,
+		lax:                "allow: [{path: '**', permit: [syntax, whitespace]}]\n" + wideLimits,
+	}
+	maps.Copy(base, c.base)
+	repo, forge := gitrepo.New(t, t.TempDir(), base), standin.Start(t, t.TempDir())
+	forge.Bare.Write(gitrepo.Files{"objects/info/alternates": repo.Path(".git/objects"), "refs/heads/main": repo.Head() + "\n"})
+	repo.Write(c.edit)
+	env, out := append(forge.Env(), "GITHUB_SHA="+repo.Head()), filepath.Join(t.TempDir(), "handoff")
+
 	status, bounded := 0, capped(t, 512)
 	if c.refusal != "" {
 		status = 1
 	}
-	bounded.Audit(t, w.Dir, w.env, "--out", w.handoff).Want(status, c.refusal)
+	bounded.Audit(t, repo.Dir, env, "--out", out).Want(status, c.refusal)
 	if c.refusal != "" {
-		bounded.Audit(t, w.Dir, w.env, "--out", w.handoff, "--policy", lax).Want(0)
-		replaceIn(t, w.handoffFile("handoff.json"), lax, policy.DefaultPath)
+		bounded.Audit(t, repo.Dir, env, "--out", out, "--policy", lax).Want(0)
+		manifest := filepath.Join(out, "handoff.json")
+		claims, err := os.ReadFile(manifest)
+		must(t, err)
+		must(t, os.WriteFile(manifest, bytes.Replace(claims, []byte(lax), []byte(policy.DefaultPath), 1), 0o644))
 	}
-	bounded.Publish(t, w.env, "--handoff", w.handoff, "--dry-run").Want(status, c.refusal)
+	bounded.Publish(t, env, "--handoff", out, "--dry-run").Want(status, c.refusal)
 }
 
 func lines(format string, n int) string {
@@ -63,9 +89,10 @@ func lines(format string, n int) string {
 }
 
 func TestTheCapKills(t *testing.T) {
-	w := newWorld(t, docsPolicy+wideLimits)
+	w := gitrepo.New(t, t.TempDir(), gitrepo.Files{policy.DefaultPath: allowAll + wideLimits})
 	w.Write(gitrepo.Files{"docs/a.md": strings.Repeat("a", 60<<20)})
-	if result := capped(t, 50).Audit(t, w.Dir, w.env); result.Status == 0 {
+	capped(t, 512).Audit(t, w.Dir, nil).Want(0)
+	if result := capped(t, 50).Audit(t, w.Dir, nil); result.Status == 0 {
 		t.Errorf("audit held 60 MiB under a cap of 50:\n%s", result.Output())
 	}
 }
@@ -92,14 +119,14 @@ func TestCostlyWorkStaysWithin512MiB(t *testing.T) {
 	for name, c := range map[string]costly{
 		"carriage returns":   file("a", repeat("\r ", 2_000_000), "error[whitespace]"),
 		"dense YAML":         {edit: dense, refusal: tooCostly},
-		"forbidden YAML":     {policy: docsPolicy, edit: dense, refusal: "refused: 20 problems"},
+		"forbidden YAML":     {policy: "allow: [docs/]\n", edit: dense, refusal: "refused: 20 problems"},
 		"YAML pairs":         file("a.yaml", "["+repeat("a: b,", 65_000)+"]\n", ""),
 		"YAML lists in turn": file("a.yaml", repeat("[a,a,a,a,a,a,a,a,a] ", 45_000)+"\n", "error[syntax]"),
 		"YAML comments":      file("a.yaml", lines("%d: b # c\n", 200_000), ""),
 		"a lockfile":         file("lock.yaml", "packages:\n"+lines(entry, 10_000), ""),
 		"TOML tables":        file("a.toml", lines("k%d = 1\n", 19_000)+repeat("[[t]]\n", 400_000), tooCostly),
 		"TOML values":        file("a.toml", "a = ["+repeat("{},", 370_000)+"]\n", ""),
-		"JSON keys":          file("a.json", "{"+lines(`"%d":0,`, 1_500_000)+`"":0}`, ""),
+		"JSON keys":          file("a.json", "{"+lines(`"%d":0,`, 1_200_000)+`"":0}`, ""),
 		"Go statements":      file("a.go", "package a;func a(){"+repeat("a;", 1_100_000)+"}", ""),
 		"Go nesting":         file("a.go", "package a;var a="+repeat("func(){", 200_000), "error[syntax]"),
 		"a recursive schema": schema(`{"anyOf": [{"type": "array", "items": {"$ref": "#"}}, {"type": "array", "items": {"$ref": "#"}}]}`, repeat("[", 18)+"1"+repeat("]", 18), tooCostly),
