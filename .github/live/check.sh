@@ -74,12 +74,12 @@ token_that_pushes() {
   grep -i "can push" <<<"$said" >/dev/null
 }
 
-# probe NAME BASE FILE TEXT publishes one new file on a base, and prints what publish said.
+# probe NAME BASE FILE TEXT publishes one more line of a file, on a base, and prints what publish said.
 probe() {
   local work=$RUNNER_TEMP/$1 options=(--base "$2" --policy .github/live/policies/probe.yml)
   git worktree add -q --detach "$work" "$2" || return
-  echo "$4" >"$work/$3"
-  unset GITHUB_STEP_SUMMARY
+  echo "$4" >>"$work/$3"
+  unset GITHUB_STEP_SUMMARY GITHUB_OUTPUT
   audit "${options[@]}" --dir "$work" --out "$work.handoff" --title "Airlock live check: $1" >&2 || return
   publish "${options[@]}" --handoff "$work.handoff" --branch-suffix "$1-$LIVE_RUN" 2>&1
 }
@@ -91,8 +91,8 @@ says() {
 }
 
 workflow_refusal() {
-  local said workflow='{on: workflow_dispatch, permissions: {}, jobs: {probe: {runs-on: ubuntu-24.04, steps: [{run: "true"}]}}}'
-  said=$(probe workflow "$GITHUB_SHA" .github/workflows/airlock-live-probe.yml "$workflow") && return 1
+  local said
+  said=$(probe workflow "$GITHUB_SHA" .github/workflows/ci.yml "# A probe.") && return 1
   says "$said" "may not write workflow files"
 }
 

@@ -84,6 +84,9 @@ func (u *user) jobTokens(workflow string) string {
 	return script
 }
 
+// bookkeeping is what act says of every step, even of one that it skips.
+var bookkeeping = regexp.MustCompile(`(?m)^.*(LocalRepositoryCache|(Run|Success -) (Pre|Post) ).*\n`)
+
 // act runs a workflow, with agent as the shell script in the model's place.
 func (u *user) act(trigger, workflow, agent string, flags ...string) outcome {
 	u.t.Helper()
@@ -113,7 +116,9 @@ func (u *user) act(trigger, workflow, agent string, flags ...string) outcome {
 			argv = append(argv, flag, name+"="+value)
 		}
 	}
-	return execute(u.t, u.Dir, []string{"ACT_DISABLE_VERSION_CHECK=1"}, append(argv, flags...)...)
+	ended := execute(u.t, u.Dir, []string{"ACT_DISABLE_VERSION_CHECK=1"}, append(argv, flags...)...)
+	ended.output = bookkeeping.ReplaceAllString(ended.output, "")
+	return ended
 }
 
 // repinned makes a sample use [airlockPin], whichever commit it names.

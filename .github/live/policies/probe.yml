@@ -1,2 +1,2 @@
-allow: [airlock-live.md, .github/workflows/airlock-live-probe.yml]
+allow: [airlock-live.md, .github/workflows/ci.yml]
 pull-request: {branch: airlock-live/probe}

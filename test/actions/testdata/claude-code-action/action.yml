@@ -14,6 +14,6 @@ runs:
         ARGUMENTS: ${{ inputs.claude_args }}
       run: |
         MCP_CONFIG=$(sed -n "s/^--mcp-config '\(.*\)'$/\1/p" <<<"$ARGUMENTS")
-        if [[ -n $MCP_CONFIG ]]; then source "$TEST_AIRLOCK/.github/live/agent/mcp.sh" && export -f tool mcp_request && export mcp_requests mcp_replies; fi
-        result=$(bash -eo pipefail "$TEST_AGENT")
+        if [[ -n $MCP_CONFIG ]]; then source "$TEST_AIRLOCK/.github/live/agent/mcp.sh"; fi
+        result=$(set -e; source "$TEST_AGENT")
         printf 'result<<END\n%s\nEND\n' "$result" >>"$GITHUB_OUTPUT"
