@@ -71,7 +71,7 @@ func (p *preparer) clearOut() (err error) {
 
 // admit reads the policy and the subject, and checks the token and who asked.
 func (p *preparer) admit(ctx context.Context) error {
-	requester := request.NewRequester(ctx, p.forge, p.Env.Event.Request)
+	requester := request.RequesterOf(ctx, p.forge, p.Env.Event)
 	var reads errgroup.Group
 	var onToken []report.Finding
 	var subjectErr error
