@@ -51,6 +51,7 @@ func main() {
 		b.timeStart()
 		b.compareWithRecipe()
 		b.timeExchanges()
+		b.timeServer()
 		b.timeOtherPaths()
 	}))
 }
