@@ -146,6 +146,8 @@ func TestMergeScheduled(t *testing.T) {
 		number := r.OpenPull("topic", "main", "A")
 		check := func(when string, scheduled bool) {
 			want(t, when, scheduled)(r.clientWith(r.ReadOnlyToken()).MergeScheduled(t.Context(), r.pull(number)))
+			_, again, err := r.client().Reread(t.Context(), number)
+			want(t, when+", reread", scheduled)(again, err)
 		}
 		check("at first", false)
 		for range 55 { // more than a page of Gitea's timeline

@@ -69,3 +69,13 @@ func TestGiteaJobToken(t *testing.T) {
 		}
 	}
 }
+
+func TestGiteaNamesAMissingScope(t *testing.T) {
+	t.Parallel()
+	repo := giteaServer.NewRepo(t)
+	c := newRepository(t, repo).clientWith(repo.NewToken(gitea.Bot, "read:user"))
+	_, err := c.HasWriteAccess(t.Context(), testforge.Writer)
+	if err == nil || !strings.Contains(err.Error(), "lacks a scope") || !strings.Contains(err.Error(), "read:repository") {
+		t.Errorf("the error is %v", err)
+	}
+}

@@ -97,13 +97,12 @@ func (g gitea) pullsFrom(ctx context.Context, branch, target string) ([]*Pull, e
 	return pulls, nil
 }
 
-// mergeScheduled reads the timeline, as the pull request itself does not say.
-func (g gitea) mergeScheduled(ctx context.Context, pull *Pull) (bool, error) {
+func (g gitea) timelineSchedulesMerge(ctx context.Context, number int) (bool, error) {
 	var events []struct {
 		Type string `json:"type"`
 	}
 	// Without a page, Gitea sends the whole timeline.
-	err := g.get(ctx, g.path("/issues/%d/timeline", pull.Number), &events)
+	err := g.get(ctx, g.path("/issues/%d/timeline", number), &events)
 	scheduled := false
 	for _, event := range events {
 		switch event.Type {

@@ -31,7 +31,7 @@ func (g gitHub) pullsFrom(ctx context.Context, branch, _ string) ([]*Pull, error
 	return openAndNewest(inState, (*Pull).IsOpen, recentPulls)
 }
 
-func (gitHub) mergeScheduled(_ context.Context, pull *Pull) (bool, error) { return pull.autoMerge, nil }
+func (gitHub) timelineSchedulesMerge(context.Context, int) (bool, error) { return false, nil }
 
 func (gitHub) pullTitle(title string, _ bool) string { return title }
 

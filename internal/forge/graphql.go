@@ -9,7 +9,7 @@ import (
 // query reads through GitHub's GraphQL API. Document is what follows the word "query",
 // and data receives the reply's member of that name.
 func (g gitHub) query(ctx context.Context, document string, variables object, data any) error {
-	return g.graphQL(context.WithValue(ctx, effect(0), onlyReads), "query", document, variables, data)
+	return g.graphQL(querying(ctx), "query", document, variables, data)
 }
 
 // mutate is like query, for a write. It is sent again only under [repeatable].

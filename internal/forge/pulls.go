@@ -20,7 +20,8 @@ type pullDialect interface {
 	head(ctx context.Context, pull *Pull) (plumbing.Hash, error)
 	// pullsFrom may add others, and need not sort.
 	pullsFrom(ctx context.Context, branch, target string) ([]*Pull, error)
-	mergeScheduled(ctx context.Context, pull *Pull) (bool, error)
+	// timelineSchedulesMerge is for a forge whose pull requests do not say so themselves.
+	timelineSchedulesMerge(ctx context.Context, number int) (bool, error)
 	pullTitle(title string, draft bool) string
 	closePull(ctx context.Context, number int, body string) error
 	countBranches(ctx context.Context, prefix string) (int, error)
@@ -93,7 +94,28 @@ func (c *Client) Head(ctx context.Context, pull *Pull) (plumbing.Hash, error) {
 
 // MergeScheduled reports whether a pull request is set to be merged when its checks pass.
 func (c *Client) MergeScheduled(ctx context.Context, pull *Pull) (bool, error) {
-	return c.dialect.mergeScheduled(ctx, pull)
+	if pull.autoMerge {
+		return true, nil
+	}
+	return c.dialect.timelineSchedulesMerge(ctx, pull.Number)
+}
+
+// Reread is [Client.Pull] and [Client.MergeScheduled] in one round trip.
+func (c *Client) Reread(ctx context.Context, number int) (pull *Pull, scheduled bool, err error) {
+	err = together(
+		func() (err error) {
+			pull, err = c.Pull(ctx, number)
+			return err
+		},
+		func() (err error) {
+			scheduled, err = c.dialect.timelineSchedulesMerge(ctx, number)
+			return err
+		},
+	)
+	if err != nil {
+		return nil, false, err
+	}
+	return pull, scheduled || pull.autoMerge, nil
 }
 
 func (c *Client) pullPages(ctx context.Context, filter github.PullRequestListOptions) pageReader[*Pull] {

@@ -28,6 +28,7 @@ var refusals = []struct{ fragment, advice string }{
 		`"Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General, then rerun the job`},
 	{"user must be a collaborator", jobTokenAdvice},
 	{"can't read pulls or can't read UnitTypeCode", jobTokenAdvice},
+	{"required scope", "the token lacks a scope; make one that also has the scope which Gitea names"},
 	{"to create or update workflow", workflowsAdvice},
 	{"exists; cannot create", "another branch is in the way, as git cannot hold both a and a/b; delete it, or set pull-request.branch to another name"},
 	{"cannot contain secrets", secretAdvice},
@@ -83,8 +84,8 @@ func permissionFor(request string) string {
 		return "pull-requests: read"
 	case request == "GraphQL mutation":
 		return "pull-requests: write and contents: write"
-	case area == "collaborators", area == "assignees":
-		return "a token that may read the repository's metadata (on Gitea, the scope read:repository)"
+	case area == "collaborators", area == "assignees", area == "rules":
+		return "a token that may read the repository's metadata"
 	case area == "labels":
 		return "issues: " + level + " or pull-requests: " + level
 	case area == "pulls":

@@ -41,8 +41,10 @@ func newNetwork() http.RoundTripper {
 	return network
 }
 
-// effect is what a request does to the forge. As a context key, it marks the requests made under that context.
+// effect is what a request does to the forge. A context can mark it for the requests made under it.
 type effect int
+
+type effectKey struct{}
 
 const (
 	writesOnce effect = iota
@@ -52,7 +54,12 @@ const (
 
 // repeatable marks writes that have the same effect however often they arrive, and so may be sent again.
 func repeatable(ctx context.Context) context.Context {
-	return context.WithValue(ctx, effect(0), writesRepeatably)
+	return context.WithValue(ctx, effectKey{}, writesRepeatably)
+}
+
+// querying marks a POST that only reads.
+func querying(ctx context.Context) context.Context {
+	return context.WithValue(ctx, effectKey{}, onlyReads)
 }
 
 type statusOnlyKey struct{}
@@ -66,7 +73,7 @@ func effectOf(r *http.Request) effect {
 	if r.Method == http.MethodGet {
 		return onlyReads
 	}
-	marked, _ := r.Context().Value(effect(0)).(effect)
+	marked, _ := r.Context().Value(effectKey{}).(effect)
 	return marked
 }
 
