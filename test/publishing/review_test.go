@@ -156,7 +156,7 @@ func TestPendingReviewIsNotTakenForAStaleAnchor(t *testing.T) {
 func submitsReview(r standin.Request) bool { return r.IsWrite() && pathEnds("/reviews")(r) }
 
 func TestEventsHeadSaysNothingOfAnotherPullRequest(t *testing.T) {
-	onEveryForge(t, "review: {}\n", func(t *testing.T, w *world) {
+	onEveryForge(t, allowDocs+"review: {}\nfollow-up: {pulls: any}\n", func(t *testing.T, w *world) {
 		eventHead := w.work("main", "feature", commit(files{"docs/a.md": "changed\n"}))
 		w.OpenPull("feature", "main", "The event's")
 		head := w.work("main", "other", commit(files{"docs/b.md": "two\nthree\n"}))

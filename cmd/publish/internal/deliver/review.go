@@ -61,8 +61,11 @@ func (d *delivery) prepareReview(ctx context.Context) (step, error) {
 
 // readPull reads the pull request, the commit that the agent read, and the diff at that commit.
 func (r *reviewer) readPull(ctx context.Context, withDiff bool) (diff reviewedDiff, err error) {
-	if r.pull, err = r.forge.Pull(ctx, r.Subject); err != nil {
-		return diff, err
+	r.pull = r.Destination.Pull
+	if r.pull == nil || r.pull.Number != r.Subject {
+		if r.pull, err = r.forge.Pull(ctx, r.Subject); err != nil {
+			return diff, err
+		}
 	}
 	var reads errgroup.Group
 	reads.Go(func() (err error) {
