@@ -135,7 +135,9 @@ func (g gitea) reviewsAndThreads(ctx context.Context, number int) (reviews []*Re
 	if err != nil {
 		return nil, nil, err
 	}
-	listed = slices.DeleteFunc(listed, func(r giteaReview) bool { return r.State == "REQUEST_REVIEW" })
+	listed = slices.DeleteFunc(listed, func(r giteaReview) bool {
+		return r.State == "REQUEST_REVIEW" || r.State == "PENDING" && r.Comments == 0
+	})
 	comments := make([][]giteaComment, len(listed))
 	err = inParallel(len(listed), func(i int) error {
 		if listed[i].Comments == 0 {

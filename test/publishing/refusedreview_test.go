@@ -45,10 +45,11 @@ func TestForgesRefusalOfAReview(t *testing.T) {
 				equal(t, "the threads", w.threads(), c.threads)
 				equal(t, "the states", w.reviewStates(), c.states)
 				equal(t, "the number of writes", len(r.Writes), len(c.states))
-				var bodies string
+				var all strings.Builder
 				for _, review := range w.Reviews(1) {
-					bodies += review.Body
+					all.WriteString(review.Body)
 				}
+				bodies := all.String()
 				counts := []any{strings.Count(bodies, "Not yet."), strings.Count(bodies, "One."), strings.Count(bodies, "Two.") == 1}
 				equal(t, "the summary and comments in the bodies", counts, []any{1, 0, c.listed})
 				contains(t, said(r), c.notice)
@@ -91,4 +92,13 @@ func TestFileWithoutAPatchIsNotBlamedOnTheAgent(t *testing.T) {
 	contains(t, findings, "the forge does not show all of the diff")
 	lacks(t, findings, "tell the agent")
 	contains(t, only(t, "reviews", w.Reviews(1)).Body, "Why?")
+}
+
+func TestPersonsDraftUnderTheSameAccountIsLeftAlone(t *testing.T) {
+	onEveryForge(t, threadsPolicy, func(t *testing.T, w *world) {
+		w.openFeature()
+		w.postAsAirlock("/pulls/1/reviews", object{"body": "A draft.", "comments": []object{w.onLine("a.txt", 1, "Not ready to say this.")}})
+		h := w.audit(nil, w.say(remark("a.txt", 5, "One."))...)
+		w.quiet(func() { w.publish(h, "--issue", "1").Want(3, "has an unfinished review on #1; submit or discard it") })
+	})
 }

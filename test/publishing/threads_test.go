@@ -3,6 +3,7 @@ package publishing
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -42,11 +43,11 @@ func (w *world) pushToFeature(edits files) {
 // threads shows each thread of #1 in a line.
 func (w *world) threads() (shown []string) {
 	for _, thread := range w.Threads(1) {
-		line := fmt.Sprint(thread.Path, ":", thread.Line)
+		line := []string{fmt.Sprint(thread.Path, ":", thread.Line)}
 		for _, c := range thread.Comments {
-			line += " " + words(c.Body)
+			line = append(line, words(c.Body))
 		}
-		shown = append(shown, line)
+		shown = append(shown, strings.Join(line, " "))
 	}
 	return shown
 }
@@ -80,7 +81,9 @@ func TestPushRepeatsNoThread(t *testing.T) {
 			"z.txt:3 A person's.", "a.txt:5 Check this.", "a.txt:20 Check this.", "z.txt:9 Typo.", "a.txt:1 Check this.", "z.txt:4 A person's.",
 		})
 		lacks(t, w.Reviews(1)[2].Body, "Stale.")
-		w.quiet(func() { equal(t, "a rerun's writes", did(w.deliver(h, "none", "--issue", "1")), []string{"review exists"}) })
+		w.quiet(func() {
+			equal(t, "a rerun's writes", did(w.deliver(h, "none", "--issue", "1")), []string{"review exists"})
+		})
 	})
 }
 

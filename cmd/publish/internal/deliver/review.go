@@ -32,7 +32,7 @@ type reviewer struct {
 	pull       *forge.Pull
 	commit     plumbing.Hash   // that the agent read
 	reviews    []*forge.Review // Airlock's own under this policy, oldest first
-	unfinished []*forge.Review // what a failed request of its own left pending
+	unfinished []*forge.Review // the account's pending ones: a failed request's, or a person's
 	threads    []*forge.Thread // everyone's
 }
 
@@ -100,6 +100,8 @@ func (r *reviewer) look(ctx context.Context) (err error) {
 	r.reviews, r.unfinished = nil, nil
 	for _, review := range all {
 		switch {
+		case review.Pending && review.Author.Is(r.self) && review.Marker.Kind == "":
+			r.unfinished = append(r.unfinished, review)
 		case !r.wrote(r.self, review.Post, review.Marker):
 		case review.Pending:
 			r.unfinished = append(r.unfinished, review)

@@ -3,6 +3,7 @@ package deliver
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/airlock/airlock/internal/forge"
@@ -97,6 +98,9 @@ func (r *reviewer) submitNext(ctx context.Context) error {
 // discardUnfinished clears the way for a new review. GitHub would refuse it, and Gitea would add the old comments to it.
 func (r *reviewer) discardUnfinished(ctx context.Context) error {
 	for _, review := range r.unfinished {
+		if review.Marker.Kind == "" {
+			return fmt.Errorf("the publishing account has an unfinished review on #%d; submit or discard it, then rerun the job", r.Subject)
+		}
 		if err := unlessDry(r.forge.DiscardReview(ctx, r.Subject, review.ID)); err != nil {
 			return err
 		}
