@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -53,5 +54,19 @@ func TestTheReadersOfHostileContentArePure(t *testing.T) {
 				t.Errorf("%s imports %s", name, imported)
 			}
 		}
+	}
+}
+
+func TestTheCoreThatTheManualListsExistsAndStaysSmall(t *testing.T) {
+	t.Parallel()
+	lines := 0
+	manual := read(t, filepath.Join(testrig.Root(), "docs", "security.md"))
+	for _, item := range regexp.MustCompile("(?m)^\\d+\\. \\[`(.*?)`\\].*?: (.*)").FindAllStringSubmatch(manual, -1) {
+		for file := range strings.SplitSeq(strings.ReplaceAll(item[2], "`", ""), ", ") {
+			lines += strings.Count(read(t, filepath.Join(testrig.Root(), item[1], file)), "\n")
+		}
+	}
+	if lines < 1000 || lines > 4800 {
+		t.Errorf("the core has %d lines", lines)
 	}
 }
