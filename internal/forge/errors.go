@@ -115,11 +115,11 @@ func apiMessage(body []byte) string {
 	if json.Unmarshal(body, &refusal) != nil {
 		return ""
 	}
-	said := refusal.Message
+	said := []string{refusal.Message}
 	for _, detail := range refusal.Errors {
-		said += ": " + cmp.Or(detail.Message, detail.Field+" is "+detail.Code)
+		said = append(said, cmp.Or(detail.Message, detail.Field+" is "+detail.Code))
 	}
-	return said
+	return strings.Join(said, ": ")
 }
 
 // quote makes the forge's words fit for a log: one short line without the token.

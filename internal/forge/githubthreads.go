@@ -137,5 +137,5 @@ func (g gitHub) reply(ctx context.Context, number int, thread *Thread, body stri
 }
 
 func (g gitHub) resolve(ctx context.Context, thread *Thread) error {
-	return g.mutate(ctx, resolveMutation, object{"id": thread.ID}, nil)
+	return g.mutate(ctx, resolveMutation, object{"id": thread.ID})
 }

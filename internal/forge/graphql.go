@@ -13,8 +13,8 @@ func (g gitHub) query(ctx context.Context, document string, variables object, da
 }
 
 // mutate is like query, for a write. It is sent again only under [repeatable].
-func (g gitHub) mutate(ctx context.Context, document string, variables object, data any) error {
-	return g.graphQL(ctx, "mutation", document, variables, data)
+func (g gitHub) mutate(ctx context.Context, document string, variables object) error {
+	return g.graphQL(ctx, "mutation", document, variables, nil)
 }
 
 func (g gitHub) graphQL(ctx context.Context, operation, document string, variables object, data any) error {

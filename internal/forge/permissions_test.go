@@ -36,7 +36,7 @@ func TestAMissingPermissionIsNamed(t *testing.T) {
 		{c.RemoveLabel(ctx, 1, Label{Name: "bug"}), "issues: write, or for a pull request pull-requests: write"},
 		{errorOf(c.FailedJobs(ctx, 1)), "actions: read"},
 		{gitHub{c}.query(ctx, "{ a }", nil, nil), "pull-requests: read"},
-		{gitHub{c}.mutate(ctx, "{ a }", nil, nil), "pull-requests: write and contents: write"},
+		{gitHub{c}.mutate(ctx, "{ a }", nil), "pull-requests: write and contents: write"},
 	} {
 		wantError(t, test.err, "the token lacks a permission")
 		wantError(t, test.err, test.name)
@@ -50,7 +50,7 @@ func TestReadOnlyClientPassesQueriesAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, err := range []error{
-		gitHub{c}.mutate(t.Context(), "{ a }", nil, nil), gitHub{c}.mutate(repeatable(t.Context()), "{ a }", nil, nil),
+		gitHub{c}.mutate(t.Context(), "{ a }", nil), gitHub{c}.mutate(repeatable(t.Context()), "{ a }", nil),
 		c.ClosePull(t.Context(), 1, ""), gitea{c}.closePull(t.Context(), 1, ""), c.DeleteComment(t.Context(), 1),
 	} {
 		if !errors.Is(err, ErrReadOnly) {
