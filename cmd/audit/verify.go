@@ -21,12 +21,17 @@ type verifyOptions struct {
 // runVerify runs every rule and validator again, on a clean checkout in a job
 // where no agent ran. If all pass, the change is left applied to the checkout.
 func runVerify(ctx context.Context, o verifyOptions, r *report.Report) (v *judge.Verdict, err error) {
+	o.Verifying = true
 	a, err := newAuditor(ctx, o.Source)
 	if err != nil {
 		return nil, err
 	}
 	defer a.close()
 	r.Base = a.baseID()
+	r.Add(a.refusal...)
+	if r.Refused() {
+		return nil, nil
+	}
 
 	h, findings, err := handoff.Open(o.Handoff, plumbing.NewHash(r.Base), o.Digest)
 	r.Add(findings...)
@@ -41,7 +46,11 @@ func runVerify(ctx context.Context, o verifyOptions, r *report.Report) (v *judge
 	if err := h.CompleteBase(a.policy, a.checkout.Read); err != nil {
 		return v, err
 	}
-	if v, err = h.Judge(judge.Case{Policy: a.policy, Context: o.TextContext()}); err != nil {
+	c, err := a.caseFor(ctx, h.Change, r)
+	if err != nil {
+		return v, err
+	}
+	if v, err = h.Judge(c); err != nil {
 		return v, err
 	}
 	v.AddTo(r)

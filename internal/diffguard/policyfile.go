@@ -68,11 +68,11 @@ func FindScripts(p *policy.Policy, base *change.Snapshot) (Scripts, error) {
 // follow resolves a path one name at a time, as a file system does.
 func (s Scripts) follow(base *change.Snapshot, script string) error {
 	const maxLinks = 40 // Linux gives up here too
+	if path.IsAbs(script) {
+		return nil
+	}
 	reached, rest := ".", script
 	for links := 0; rest != ""; {
-		if links > maxLinks || path.IsAbs(rest) {
-			return nil
-		}
 		name, after, _ := strings.Cut(rest, "/")
 		next := path.Join(reached, name)
 		if !fs.ValidPath(next) {
@@ -84,9 +84,12 @@ func (s Scripts) follow(base *change.Snapshot, script string) error {
 			reached, rest = next, after
 		case err != nil:
 			return err
+		case path.IsAbs(target), links == maxLinks:
+			s[next] = true
+			return nil
 		default:
 			s[next] = true
-			rest = strings.TrimSuffix(target+"/"+after, "/")
+			rest = target + "/" + after
 			links++
 		}
 	}
