@@ -153,6 +153,7 @@ func TestFollowUpIsRefusedWhenAListIsIncomplete(t *testing.T) {
 		w.github.Intercept(func(out http.ResponseWriter, r *http.Request, next http.Handler) {
 			reply := httptest.NewRecorder()
 			next.ServeHTTP(reply, r)
+			out.Header().Set("Content-Type", reply.Header().Get("Content-Type"))
 			out.WriteHeader(reply.Code)
 			_, _ = out.Write(regexp.MustCompile(`"`+total+`":\d+`).ReplaceAll(reply.Body.Bytes(), []byte(`"`+total+`":4000`)))
 		})
