@@ -35,11 +35,6 @@ func RequesterOf(ctx context.Context, c *forge.Client, event runner.Event) Reque
 	return r
 }
 
-// NewRequester is [RequesterOf] for an event that holds only a request.
-func NewRequester(ctx context.Context, c *forge.Client, asked runner.Request) Requester {
-	return RequesterOf(ctx, c, runner.Event{Request: asked})
-}
-
 // isOwnPost reports whether the event is about a post of Airlock's. GitHub wraps
 // a reply in a review without a body, which only its comments give away.
 func isOwnPost(ctx context.Context, c *forge.Client, event runner.Event) (bool, error) {
