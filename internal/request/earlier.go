@@ -30,6 +30,7 @@ type stretch struct {
 type edit struct {
 	from, to plumbing.Hash
 	patch    *forge.DiffFile // nil unless the forge's patch is the whole story
+	rename   *forge.DiffFile // on both paths of one
 }
 
 // Admit returns what the agent has already done at the destination, so that the
@@ -108,7 +109,9 @@ func (d Destination) readEarlier(ctx context.Context, again func(path string) bo
 			if len(file.Hunks) > 0 && !file.Derived {
 				e.patch = file
 			}
-			// A rename is a delete and an add.
+			if file.Derived && file.OldPath != "" {
+				e.rename = file
+			}
 			for _, path := range slices.Compact([]string{file.OldPath, file.NewPath}) {
 				isRepeat := slices.ContainsFunc(edits[path], func(other edit) bool { return other.to == e.to })
 				if path != "" && !isRepeat {
@@ -124,7 +127,13 @@ func (d Destination) readEarlier(ctx context.Context, again func(path string) bo
 
 // measure adds up the agent's edits of one path. Again means that the new change edits it too.
 func (d Destination) measure(ctx context.Context, path string, edits []edit, again bool) (change.Earlier, error) {
+	if rename := edits[0].rename; rename != nil && path == rename.NewPath {
+		return d.measureRenamed(ctx, edits)
+	}
 	earlier := change.Earlier{Path: path}
+	if edits[0].rename != nil && len(edits) == 1 && !again { // its lines count at the new path
+		return earlier, nil
+	}
 	if len(edits) == 1 && edits[0].patch != nil && !again {
 		earlier.Lines, earlier.Bytes = edits[0].patch.Lines, addedBytes(edits[0].patch.Hunks)
 		return earlier, nil
@@ -157,6 +166,30 @@ func (d Destination) measure(ctx context.Context, path string, edits []edit, aga
 		earlier.Original = &versions[0]
 	}
 	return earlier, nil
+}
+
+// measureRenamed counts only the edits of a file that the first edit moved to its path.
+func (d Destination) measureRenamed(ctx context.Context, edits []edit) (earlier change.Earlier, err error) {
+	first, rename := edits[0], edits[0].rename
+	earlier.Path = rename.NewPath
+	if len(edits) > 1 {
+		if earlier, err = d.measure(ctx, rename.NewPath, edits[1:], false); err != nil {
+			return earlier, err
+		}
+	}
+	lines, bytes := rename.Lines, addedBytes(rename.Hunks)
+	if len(rename.Hunks) == 0 { // unchanged, or the forge shows no patch
+		var before, after change.Version
+		var reads errgroup.Group
+		reads.Go(func() (err error) { before, err = d.forge.Version(ctx, first.from, rename.OldPath); return err })
+		reads.Go(func() (err error) { after, err = d.forge.Version(ctx, first.to, rename.NewPath); return err })
+		if err = reads.Wait(); before.ID != after.ID {
+			lines, bytes = size(before, after)
+		}
+	}
+	earlier.Lines += lines
+	earlier.Bytes += bytes
+	return earlier, err
 }
 
 // readVersions reads a file at each commit, once for a commit that is repeated.

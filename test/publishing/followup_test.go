@@ -118,8 +118,10 @@ func TestLimitsHoldForTheWholePullRequest(t *testing.T) {
 			files{"docs/d.md": lines(5)}, files{"docs/d.md": lines(4)}},
 		"lines of one file": {"lines: 10", func(r *gitrepo.Repo) { r.Write(files{"docs/a.md": "one\n" + lines(6)}) },
 			files{"docs/a.md": "one\n" + lines(11)}, files{"docs/a.md": "one\n" + lines(10)}},
-		"a rename": {"lines: 4", func(r *gitrepo.Repo) { r.Git("mv", "docs/a.md", "docs/moved.md") },
-			files{"docs/d.md": lines(3)}, files{"docs/d.md": lines(2)}},
+		"a rename": {"lines: 4", func(r *gitrepo.Repo) {
+			r.Git("mv", "docs/a.md", "docs/moved.md") // which counts for nothing
+			r.Write(files{"docs/c.md": lines(2)})
+		}, files{"docs/d.md": lines(3)}, files{"docs/d.md": lines(2)}},
 		"binary bytes": {"bytes: 100", func(r *gitrepo.Repo) { r.Write(files{"docs/c.bin": strings.Repeat("\x00", 92)}) },
 			files{"docs/d.md": lines(2)}, files{"docs/d.md": lines(1)}},
 	} {

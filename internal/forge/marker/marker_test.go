@@ -37,6 +37,7 @@ func fixture(t *testing.T, name string) string {
 
 func FuzzMarker(f *testing.F) {
 	f.Add("Text.", policy)
+	f.Add("", policy)
 	f.Add("```\n<!-- airlock kind=issue policy=other run=99 -->\r\n```", "a b&c=d;-->\n%2F+é.yml")
 	f.Fuzz(func(t *testing.T, text, path string) {
 		sticky.Replace(text, path)

@@ -1,6 +1,7 @@
 package marker
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,6 +15,9 @@ const (
 	maxBody = 65_536 - 1_500
 	// maxTitle is the limit of Gitea, which is the lower.
 	maxTitle = 255
+
+	// noParts tells an empty post from one whose marker is too old to have spans.
+	noParts = "none"
 
 	editedNote = "*The text above was edited by hand, so Airlock has kept it. The current text follows.*"
 )
@@ -73,7 +77,7 @@ func (m Marker) Under(parts ...string) string {
 			spans = append(spans, span(trimmed(strings.Split(text, "\n"))))
 		}
 	}
-	m.parts = strings.Join(spans, ",")
+	m.parts = cmp.Or(strings.Join(spans, ","), noParts)
 	return join(append(blocks, m.line())...)
 }
 
@@ -102,7 +106,7 @@ func (p post) keptAbove() string {
 	for _, part := range slices.Backward(strings.Split(spans, ",")) {
 		start, end, found := locate(trimmed(lines), part)
 		if !found {
-			edited = true
+			edited = edited || part != noParts
 			continue
 		}
 		kept = slices.Insert(kept, 0, block(lines[end:]))
