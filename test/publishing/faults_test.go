@@ -223,6 +223,8 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 	equal(t, "the number of waits", strings.Count(result.Stderr, "limiting the rate"), 3)
 	equal(t, "the title", w.openPull().Title, "Second")
 
-	w.github.Fail(standin.PrimaryLimit(http.StatusTooManyRequests, 50*time.Minute))
+	spent := standin.PrimaryLimit(http.StatusTooManyRequests, 50*time.Minute)
+	spent.Count = 1000 // a limit that is used up turns every request away
+	w.github.Fail(spent)
 	w.publish(h).Want(3, "rate limit is used up; rerun the job in")
 }
