@@ -31,6 +31,7 @@ const (
 	jsRule     = "exports.ok = (file) => !require('fs').readFileSync(file, 'utf8').includes('bad')\n"
 	jsPass     = "exports.ok = () => true\n"
 	pyRule     = "def ok(file):\n    return 'bad' not in open(file).read()\n"
+	pyCheck    = "import json, sys, rule\nsys.exit(0 if rule.ok(sys.argv[1]) else 1)\n"
 	pyPass     = "def ok(file):\n    return True\n"
 	pyExit     = "import os\nos._exit(0)\n"
 	goManifest = "module example.test/a\n\ngo 1.21\n"
@@ -40,10 +41,6 @@ const (
 
 func jsCheck(module string) string {
 	return fmt.Sprintf("process.exit(require('%s').ok(process.argv[2]) ? 0 : 1)\n", module)
-}
-
-func pyCheck(module string) string {
-	return fmt.Sprintf("import json, sys, %s as rule\nsys.exit(0 if rule.ok(sys.argv[1]) else 1)\n", module)
 }
 
 func goCheck(imports, declarations, word string) string {
@@ -109,27 +106,27 @@ var ways = map[string]way{
 	"pnpm workspaces": {"pnpm --filter app run check {diff}", workspace, pnpmInstall, files{"packages/rule/index.js": jsPass}},
 	"pnpm exec":       {"pnpm exec rule {diff}", workspace, pnpmInstall, files{"packages/rule/index.js": jsPass}},
 
-	"python imports":           {"python3 tools/c.py {diff}", files{"tools/c.py": pyCheck("rule"), "tools/rule.py": pyRule}, "", files{"tools/rule.py": pyPass}},
-	"python's own is shadowed": {"python3 tools/c.py {diff}", files{"tools/c.py": pyCheck("rule"), "tools/rule.py": pyRule}, "", files{"tools/json.py": pyExit}},
+	"python imports":           {"python3 tools/c.py {diff}", files{"tools/c.py": pyCheck, "tools/rule.py": pyRule}, "", files{"tools/rule.py": pyPass}},
+	"python's own is shadowed": {"python3 tools/c.py {diff}", files{"tools/c.py": pyCheck, "tools/rule.py": pyRule}, "", files{"tools/json.py": pyExit}},
 	"python runs a package": {
-		"python3 -m tools.c {diff}", files{"tools/c.py": pyCheck("rule"), "rule.py": pyRule}, "", files{"tools/__init__.py": pyExit},
+		"python3 -m tools.c {diff}", files{"tools/c.py": pyCheck, "rule.py": pyRule}, "", files{"tools/__init__.py": pyExit},
 	},
 	"python finds an ignored package": {
-		"python3 c.py {diff}", files{"c.py": pyCheck("rule"), "rule.py": pyRule}, "", files{"json/__init__.py": pyExit, "json/.gitignore": "*\n", "json/pyvenv.cfg": ""},
+		"python3 c.py {diff}", files{"c.py": pyCheck, "rule.py": pyRule}, "", files{"json/__init__.py": pyExit, "json/.gitignore": "*\n", "json/pyvenv.cfg": ""},
 	},
 	"a venv has an editable install": {
-		".venv/bin/python -I c.py {diff}", files{"c.py": pyCheck("rule"), "src/rule.py": pyRule},
+		".venv/bin/python -I c.py {diff}", files{"c.py": pyCheck, "src/rule.py": pyRule},
 		makeVenv + `echo "$PWD/src" > "$site/a.pth"`, files{"src/rule.py": pyPass},
 	},
 	"a venv has a finder and a launcher": {
-		".venv/bin/check {diff}", files{"c.py": pyCheck("rule"), "rule.py": pyRule},
+		".venv/bin/check {diff}", files{"c.py": pyCheck, "rule.py": pyRule},
 		makeVenv + editableFinder + ` && (echo "#!$PWD/.venv/bin/python -I"; cat c.py) > .venv/bin/check && chmod +x .venv/bin/check`, files{"rule.py": pyPass},
 	},
 	"an editable install is outside": {
-		"python3 c.py {diff}", files{"c.py": pyCheck("rule"), "src/rule.py": pyRule}, userSite + `echo "$PWD/src" > "$site/a.pth"`, files{"src/rule.py": pyPass},
+		"python3 c.py {diff}", files{"c.py": pyCheck, "src/rule.py": pyRule}, userSite + `echo "$PWD/src" > "$site/a.pth"`, files{"src/rule.py": pyPass},
 	},
 	"an editable finder is outside": {
-		"python3 tools/c.py {diff}", files{"tools/c.py": pyCheck("rule"), "rule.py": pyRule}, userSite + editableFinder, files{"rule.py": pyPass},
+		"python3 tools/c.py {diff}", files{"tools/c.py": pyCheck, "rule.py": pyRule}, userSite + editableFinder, files{"rule.py": pyPass},
 	},
 
 	"go imports": {
