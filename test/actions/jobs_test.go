@@ -3,6 +3,7 @@
 package actions
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -65,17 +66,17 @@ func (s setUp) get(format string, args ...any) (record map[string]any) {
 }
 
 func (s setUp) happens(action, sender string, records map[string]any) {
-	s.user.event = records
+	s.event = records
 	records["action"], records["sender"], records["repository"] = action, map[string]any{"login": sender}, s.get("")
 }
 
 // pushTopic commits files to a person's branch.
-func (s setUp) pushTopic(files gitrepo.Files) string {
-	s.Git("checkout", "-q", "-B", "topic", map[bool]string{true: "main", false: "topic"}[s.forge.Branches()["topic"] == ""])
-	s.Write(files)
-	head := s.Commit("A person's work")
-	s.Git("push", "-q", s.forge.CloneURL(), "topic")
-	s.Git("checkout", "-q", "main")
+func (u *user) pushTopic(files gitrepo.Files) string {
+	u.Git("checkout", "-q", "-B", "topic", cmp.Or(u.forge.Branches()["topic"], "main"))
+	u.Write(files)
+	head := u.Commit("A person's work")
+	u.Git("push", "-q", u.forge.CloneURL(), "topic")
+	u.Git("checkout", "-q", "main")
 	return head
 }
 
@@ -148,6 +149,18 @@ func TestMention(t *testing.T) {
 		s.act("issue_comment", through(s.workflow), mends+"false").fails().without("downloading")
 		s.wantAnswers(number, "failed")
 		s.wantHead(head)
+	})
+
+	bothWays(t, "a comment that asks nothing starts nothing", func(t *testing.T, through way) {
+		s := newSetUp(t, "mention", "", "docs/**")
+		number, _ := s.askOnPull(testforge.Person)
+		s.event["comment"].(map[string]any)["body"] = "Looks good."
+		always := regexp.MustCompile(`(?m)^    if: \$\{\{ .*needs\.agent.*$`).ReplaceAllString(s.workflow, "    if: always()")
+		if always == s.workflow {
+			t.Fatal("the publishing job has no condition to replace")
+		}
+		s.act("issue_comment", through(always), mends).succeeds().without("Run the agent", "downloading")
+		s.wantAnswers(number)
 	})
 
 	t.Run("a refusal in verify leaves a status", func(t *testing.T) {
@@ -244,6 +257,16 @@ func TestTheOtherJobs(t *testing.T) {
 			tool check | grep docs/a.md`, "--var", "DOCS="+other.env["GITHUB_REPOSITORY"]).succeeds()
 		other.wantPull("docs/a.md", home.env["GITHUB_REPOSITORY"]+"/actions/runs/")
 		home.wantNothingPublished()
+	})
+
+	t.Run("an App's token reaches the second repository", func(t *testing.T) {
+		t.Parallel()
+		home := newUser(t, server.NewRepo(t), gitrepo.Files{"main.go": "package main\n"})
+		other := newUser(t, server.NewRepo(t), docs("verify: required\n"))
+		name := other.env["GITHUB_REPOSITORY"]
+		asApp := viaReusable(workflow(t, "elsewhere")) + "      app-client-id: app\n    secrets:\n      app-private-key: ${{ secrets.WRITE_TOKEN }}\n"
+		home.act("push", asApp, `echo New. >"docs site/docs/a.md"`, "--var", "DOCS="+name).succeeds("a token for " + name + ".")
+		other.wantPull("docs/a.md")
 	})
 
 	t.Run("a change opens a pull request", func(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
 	"github.com/airlock/airlock/internal/testrig/standin"
+	"github.com/airlock/airlock/internal/testrig/testforge"
 )
 
 const (
@@ -180,6 +181,19 @@ func TestInsideACompositeAction(t *testing.T) {
 	}
 }
 
+// openPullRequest opens a person's pull request, and makes that the event.
+func (u *user) openPullRequest(files gitrepo.Files) (number int, head string) {
+	head = u.pushTopic(files)
+	number = u.forge.OpenPull("topic", "main", "A person's title")
+	u.event["action"], u.event["number"], u.event["sender"] = "opened", number, map[string]any{"login": testforge.Person}
+	u.event["pull_request"] = map[string]any{
+		"number": number,
+		"base":   map[string]any{"ref": "main", "sha": u.Head()},
+		"head":   map[string]any{"ref": "topic", "sha": head, "repo": u.event["repository"]},
+	}
+	return number, head
+}
+
 func TestReusableWorkflow(t *testing.T) {
 	t.Parallel()
 	reusable := fromFork(workflow(t, "reusable"))
@@ -224,6 +238,63 @@ func TestReusableWorkflow(t *testing.T) {
 		).Replace(asApp), "echo New. >docs/b.md").succeeds("outputs accepted updated 1.")
 		if added := github.Bare.Git("diff", "--name-only", head, github.Pulls()[0].HeadSHA); added != "docs/b.md" {
 			t.Errorf("the follow-up changes %q", added)
+		}
+	})
+
+	t.Run("verify runs nothing from a base that the agent's job chose", func(t *testing.T) {
+		t.Parallel()
+		u := newUser(t, server.NewRepo(t), gitrepo.Files{".github/airlock.yml": "issue:\nvalidators: [{run: [sh, check.sh]}]\n", "check.sh": "false\n"})
+		u.Git("checkout", "-q", "-b", "other")
+		u.Write(gitrepo.Files{"check.sh": "true\n"})
+		other := u.Commit("Pass anything")
+		u.Git("push", "-q", u.forge.CloneURL(), "other")
+		u.Git("checkout", "-q", "main")
+		u.act("push", strings.NewReplacer(
+			"# v7.0.1", "\n        with: {ref: '"+other+"'}",
+			"- id: audit", "- id: audit\n        with: {base: '"+other+`', proposals: '{"type": "create_issue", "title": "A", "body": "B"}'}`,
+		).Replace(reusable), "").fails("uploaded airlock-", "Airlock%3A base")
+		if issues := u.forge.Issues(); len(issues) > 0 {
+			t.Errorf("the issues are %v", issues)
+		}
+	})
+
+	t.Run("reviews from a checkout of the merge commit", func(t *testing.T) {
+		t.Parallel()
+		u := newUser(t, server.NewRepo(t), gitrepo.Files{".github/airlock.yml": "comment:\nvalidators: [{run: [test, -e, main.go]}]\n"})
+		number, _ := u.openPullRequest(gitrepo.Files{"main.go": "package main\n"})
+		merge := u.Git("commit-tree", "-p", "main", "-p", "topic", "-m", "Merge", "topic^{tree}")
+		u.Git("push", "-q", u.forge.CloneURL(), merge+":refs/heads/merge")
+		u.Git("checkout", "-q", merge)
+		proposes := "- id: audit\n        with: {proposals: '" + `{"type": "add_comment", "body": "Fine."}` + "'}"
+		u.act("pull_request", strings.NewReplacer("on: push", "on: pull_request", "- id: audit", proposes).Replace(reusable), "").succeeds()
+		u.wantAnswers(number, "Fine.")
+	})
+
+	t.Run("adds an approved commit to a person's pull request", func(t *testing.T) {
+		t.Parallel()
+		github := standin.Start(t, t.TempDir())
+		github.Configure(func(s *standin.Settings) {
+			s.Environments = map[string]standin.Environment{"agents": {Reviewers: []string{"octocat"}}}
+		})
+		u := newUser(t, github, docs("follow-up: {pulls: any}\nverify: required\npull-request: {approval: required, signed: true}\nstatus:\n"))
+		run := github.AddRun(time.Now())
+		u.env["GITHUB_RUN_ID"] = strconv.FormatInt(run, 10)
+		number, head := u.openPullRequest(gitrepo.Files{"main.go": "package main\n"})
+		prepared := strings.NewReplacer(
+			"on: push", "on: pull_request",
+			"      - uses: actions/checkout", "      - {id: prepare, uses: "+airlockPin+", with: {mode: prepare}}\n      - uses: actions/checkout",
+			"# v7.0.1", "\n        with: {ref: '${{ steps.prepare.outputs.base }}'}",
+		).Replace(reusable)
+
+		u.act("pull_request", prepared, allowedEdit).fails("let this run through", "nobody approved")
+		if comments := github.Comments(number); len(comments) != 1 || !strings.Contains(comments[0].Body, "approval") {
+			t.Errorf("the comments are %v, want one status", comments)
+		}
+		digest := strings.Split(filepath.Base(u.artifacts("*")[0]), "-")[1]
+		github.Approve(run, standin.Approval{Login: "octocat", Environment: "agents", Comment: digest})
+		u.act("pull_request", prepared, allowedEdit).succeeds("outputs accepted updated 1.", "pull-request-commits-verified=true")
+		if added := github.Bare.Git("log", "--format=", "--name-only", head+"..topic"); added != "docs/a.md" || len(github.Comments(number)) != 1 {
+			t.Errorf("the agent added %q, and the comments are %v", added, github.Comments(number))
 		}
 	})
 
