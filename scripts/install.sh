@@ -41,10 +41,14 @@ find_go() {
     fail "building $program needs Go 1.21 or later, and this machine has none; pin a released commit of Airlock, or run actions/setup-go first with cache: false"
 }
 
+# The smaller file needs xz, which a slim container may lack.
+format=gz unpack=gzip
+if command -v xz >/dev/null; then format=xz unpack=xz; fi
+
 # download URL leaves the program in $scratch. The cap is for a file that unpacks without end.
 download() {
-  curl -q -fsSL --connect-timeout 10 --max-time 120 --retry 2 -o "$scratch/packed" "$1/$asset.gz" || return
-  gzip -dc <"$scratch/packed" | head -c 100000000 >"$scratch/program" || true # the checksum decides
+  curl -q -fsSL --connect-timeout 10 --max-time 120 --retry 2 -o "$scratch/packed" "$1/$asset.$format" || return
+  "$unpack" -dc <"$scratch/packed" | head -c 100000000 >"$scratch/program" || true # the checksum decides
 }
 
 is_pinned() { [[ $(digest <"$scratch/program") == "$checksum" ]]; }

@@ -32,9 +32,12 @@ for platform in "$@"; do
   done
 done
 
-# The checksums are of the programs, since two versions of gzip may pack them differently.
+# The checksums are of the programs, since two versions of xz or gzip may pack them differently.
 (cd "$scratch/dist" && sha256 -- * | LC_ALL=C sort -k2) >release/checksums.txt
-gzip -9n "$scratch/dist"/*
+for file in "$scratch/dist"/*; do
+  xz -3 --keep "$file"
+  gzip -n "$file"
+done
 cat >release/manifest <<END
 # scripts/release.sh writes this file. The actions download this release while their sources have this digest.
 version $version

@@ -73,8 +73,9 @@ jobs:
         working-directory: dist
         run: |
           for file in *; do
-            echo "$(gzip -dc <"$file" | sha256sum | cut -c1-64)  ${file%.gz}"
-          done | LC_ALL=C sort -k2 | diff - ../release/checksums.txt
+            case $file in *.xz) unpack=xz ;; *) unpack=gzip ;; esac
+            echo "$("$unpack" -dc <"$file" | sha256sum | cut -c1-64)  $file"
+          done | sort | diff - <(sed 's/.*/&.gz\n&.xz/' ../release/checksums.txt | sort)
       # Only Enterprise plans can attest in a private repository.
       - if: ${{ !github.event.repository.private }}
         uses: actions/attest-build-provenance@a2bbfa25375fe432b6a289bc6b6cd05ecd0c4c32 # v4.1.0

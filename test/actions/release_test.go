@@ -53,7 +53,7 @@ func TestReleaseIsReproducible(t *testing.T) {
 	for _, program := range []string{"audit", "publish"} {
 		for _, platform := range []string{"darwin-amd64", "darwin-arm64", "linux-amd64", "linux-arm64", "windows-amd64.exe", "windows-arm64.exe"} {
 			asset := program + "-" + platform
-			if size := len(readFile(t, r.Dir, "dist", asset+".gz")); size >= maxDownload {
+			if size := len(readFile(t, r.Dir, "dist", asset+".xz")); size >= maxDownload {
 				t.Errorf("%s is a download of %d bytes", asset, size)
 			}
 			binary := unpack(t, r.Path("dist/"+asset+".gz"))
@@ -105,7 +105,7 @@ func TestInstall(t *testing.T) {
 		downloaded = "Downloaded publish " + testVersion
 		unreleased = "from source: no release has these sources"
 	)
-	const asset = "dist/publish" + hostSuffix + ".gz"
+	const asset = "dist/publish" + hostSuffix + ".xz"
 	movedAway := gitrepo.Files{"release/manifest": strings.Replace(readFile(t, r.Dir, "release/manifest"), "/releases/", "/gone/releases/", 1)}
 	from := func(repository string) []string { return []string{repository, "GITHUB_SERVER_URL=" + r.server.URL} }
 	appendTo := func(name, text string) gitrepo.Files { return gitrepo.Files{name: readFile(t, r.Dir, name) + text} }
@@ -118,10 +118,10 @@ func TestInstall(t *testing.T) {
 		version   string // "" where nothing may be installed
 		downloads int32
 	}{
-		{name: "the released sources, with no Go", env: []string{noGo}, says: downloaded, version: testVersion, downloads: 1},
+		{name: "the released sources, with no Go and no xz", env: []string{noGo}, says: downloaded, version: testVersion, downloads: 1},
 		{name: "changed tests and docs", edit: gitrepo.Files{"cmd/publish/new_test.go": "", "internal/cli/testdata/a": "", "README.md": ""},
 			says: downloaded, version: testVersion, downloads: 1},
-		{name: "a wrong checksum", edit: gitrepo.Files{asset: readFile(t, r.Dir, "dist", "audit"+hostSuffix+".gz")}, says: "does not have the checksum", downloads: 1},
+		{name: "a wrong checksum", edit: gitrepo.Files{asset: readFile(t, r.Dir, "dist", "audit"+hostSuffix+".xz")}, says: "does not have the checksum", downloads: 1},
 		{name: "a file that is not packed", edit: gitrepo.Files{asset: "x"}, says: "does not have the checksum", downloads: 1},
 		{name: "its own repository first", edit: movedAway, env: from("ACTION_REPOSITORY=own/airlock"), says: downloaded, version: testVersion, downloads: 1},
 		{name: "the reusable workflow's repository", edit: movedAway, env: from("AIRLOCK_REPOSITORY=own/airlock"), says: downloaded, version: testVersion, downloads: 1},
