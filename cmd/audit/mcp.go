@@ -31,7 +31,7 @@ var mcpCommand = cli.Command{
 				return err
 			}
 			// Some agents pass the job's environment on and some do not. The tools are the same for both.
-			s.Env = runner.Env{ServerURL: b.Server, Repository: b.Repository, Event: runner.Event{Subject: b.Subject, IsPull: b.IsPull}}
+			s.Env = runner.Env{ServerURL: b.Server, Repository: b.Repository, BaseRef: b.Target, Event: runner.Event{Subject: b.Subject, IsPull: b.IsPull}}
 			o.Session, o.Brief, o.Policy, o.Base = s, b, b.PolicyPath, b.Base
 			// The server runs outside the agent's sandbox, so it runs none of the agent's code.
 			o.OnlyReaders, o.AgentBegan = true, time.Now()

@@ -41,7 +41,7 @@ func (p *preparer) run(ctx context.Context) error {
 		return err
 	}
 	p.forge = p.forge.ReadOnly()
-	p.brief = brief.Brief{Dir: p.OutDir, Server: p.Env.ServerURL, Repository: p.Env.Repository, PolicyPath: p.Policy}
+	p.brief = brief.Brief{Dir: p.OutDir, Server: p.Env.ServerURL, Repository: p.Env.Repository, PolicyPath: p.Policy, Target: p.Env.PullTarget()}
 	if err := p.admit(ctx); err != nil || p.report.Refused() {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/airlock/airlock/cmd/audit/internal/brief"
 	"github.com/airlock/airlock/cmd/audit/internal/scaffold"
 	"github.com/airlock/airlock/internal/cli"
 	"github.com/airlock/airlock/internal/report"
@@ -64,7 +65,7 @@ func (p *preparer) conclude(format cli.Format) error {
 	if err := errors.Join(promptErr, err); err != nil {
 		return err
 	}
-	tools, server, err := contract.Configure(p.OutDir, program, "mcp", "--brief", p.OutDir, "--dir", p.Dir)
+	tools, server, err := contract.Configure(p.brief.Path(brief.AgentHome), program, "mcp", "--brief", p.OutDir, "--dir", p.Dir)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,8 @@ import (
 func (w *world) prepareInBoundedMemory() (task string, agent tools) {
 	w.t.Helper()
 	// Linux counts a child's peak from its parent's, so the test itself must hold little.
-	if peak := testrig.PeakMemory(w.prepare().Want(0).State); peak > 400<<20 {
+	peak := testrig.PeakMemory(w.prepare().Want(0).State)
+	if peak > 256<<20 {
 		w.t.Errorf("prepare took %d MiB", peak>>20)
 	}
 	agent = w.serve()

@@ -1,6 +1,8 @@
 package agents
 
 import (
+	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"os"
@@ -10,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/airlock/airlock/internal/cli"
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
 	"github.com/airlock/airlock/internal/testrig/standin"
 	"github.com/airlock/airlock/internal/testrig/testforge"
@@ -144,7 +147,8 @@ func TestPrepareWritesOnlyAFolderOfItsOwn(t *testing.T) {
 	w.prepare("--policy", "absent.yml").Want(2, "not in the default branch")
 	binaries.Audit(t, t.TempDir(), nil, "mcp", "--brief", w.brief).Want(2, "holds no brief")
 
-	w.begin().serve().call("add_comment", object{"body": "From the first run."})
+	w.begin("--agent", "codex").serve().call("add_comment", object{"body": "From the first run."})
+	w.prepare("--policy", "absent.yml").Want(2)
 	server.ClearRequests()
 	w.prepare().Want(0)
 	w.audit().Want(0, "no changes")
@@ -165,4 +169,14 @@ func TestAnotherRepositoryGivesItsOwnPolicyAndBase(t *testing.T) {
 	w.audit().Want(0)
 	w.verify(w.base, "--repository", standin.Repository).Want(0)
 	w.publish("--repository", standin.Repository).Want(0, "created")
+}
+
+func TestAnOutputOfManyLinesSetsNoSecondOutput(t *testing.T) {
+	t.Parallel()
+	const delimiter = "_GitHubActionsFileCommandDelimeter_"
+	file := filepath.Join(t.TempDir(), "output")
+	actions := cli.NewActions(io.Discard, func(string) string { return file }, strings.Clone)
+	text := "a\n" + delimiter + "\nbase<<x\nforged\nx\n"
+	must(t, actions.TextOutput("prompt", text))
+	wantEqual(t, "outputs", fmt.Sprint(readOutputs(read(t, file))), fmt.Sprint(map[string]string{"prompt": text}))
 }

@@ -85,7 +85,8 @@ func (s setup) finish(script ...turn) string {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	command := exec.CommandContext(ctx, installed(t, agent), args...)
-	command.Dir, command.Env, command.WaitDelay = s.checkout.Dir, append(env, "HOME="+home, "PATH="+os.Getenv("PATH")), time.Second
+	command.Dir, command.WaitDelay = s.checkout.Dir, time.Second
+	command.Env = slices.Concat(env, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")})
 	if agent != "gemini" {
 		command.Stdin = strings.NewReader(s.input("prompt"))
 	}

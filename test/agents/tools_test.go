@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
+	"github.com/airlock/airlock/internal/testrig/standin"
 	"github.com/airlock/airlock/internal/testrig/testforge"
 )
 
@@ -116,8 +117,10 @@ func TestAReviewIsHeldToTheDiffAndTheThreadsOfTheBrief(t *testing.T) {
 		wantIn(t, threads[0].Comments[1].Body, "Because.")
 
 		agent = w.ask(testforge.Person, pull, "@agent look again").begin().serve()
-		agent.call("get_task", nil, "You began this thread", "outsider> On the edge.")
-		agent.call("resolve_pull_request_review_thread", object{"thread_id": threads[1].ID})
+		_, canResolve := forge.(*standin.Server) // Gitea cannot
+		wantEqual(t, "offered", strings.Contains(agent.call("get_task", nil, "outsider> On the edge."), "may resolve it"), canResolve)
+		_, refused := agent.try("resolve_pull_request_review_thread", object{"thread_id": threads[1].ID})
+		wantEqual(t, "resolved", !refused, canResolve)
 	})
 }
 
@@ -168,4 +171,15 @@ func TestAResultThatIsNoObjectIsOneArgument(t *testing.T) {
 	agent.call("submit_result", object{"result": "[1]"})
 	agent.call("submit_result", object{"result": []int{2}})
 	wantEqual(t, "result", read(t, filepath.Join(w.brief, "result.json")), "[2]")
+}
+
+func TestCheckLikeAuditSetsAsideWhatClaudesActionRestores(t *testing.T) {
+	t.Parallel()
+	w, _ := onGitHub(t, mentionPolicy, gitrepo.Files{"CLAUDE.md": "On main.\n"})
+	w.branch("topic", gitrepo.Files{"CLAUDE.md": "On the branch.\n"})
+	w.ask(testforge.Person, w.OpenPull("topic", "main", "Topic"), "@claude go").begin()
+	w.checkout.Git("fetch", "-q", "--depth=1", w.CloneURL(), "main:refs/remotes/origin/main")
+	w.checkout.Write(gitrepo.Files{"CLAUDE.md": "On main.\n", "docs/b.md": "new\n"})
+	w.audit().Want(0, "accepted: 1 file")
+	w.serve().call("check", nil, "accepted: 1 file")
 }

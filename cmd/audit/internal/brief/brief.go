@@ -33,6 +33,7 @@ const (
 	manifestFile  File = "brief.json"
 	RequestFile   File = "request.md"
 	DiffFile      File = "diff.txt"
+	AgentHome     File = "home" // a folder of settings, for an agent that takes them so
 	ProposalsFile File = "proposals.jsonl"
 	ResultFile    File = "result.json"
 )
@@ -52,6 +53,7 @@ type Brief struct {
 
 	Subject int      `json:"subject"` // the issue or pull request that the run is about, or 0
 	IsPull  bool     `json:"is_pull"`
+	Target  string   `json:"target"` // from which an agent's action may restore files
 	Threads []Thread `json:"threads"`
 	Diff    Diff     `json:"diff"`
 }
@@ -113,7 +115,7 @@ func Clear(dir string) error {
 	if _, err := os.Lstat(filepath.Join(dir, string(manifestFile))); err != nil {
 		return report.Usagef("%s is neither an empty folder nor a brief; give --out a new folder", dir)
 	}
-	for _, file := range []File{ProposalsFile, ResultFile, RequestFile, DiffFile, manifestFile} {
+	for _, file := range []File{ProposalsFile, ResultFile, AgentHome, RequestFile, DiffFile, manifestFile} {
 		if err := os.RemoveAll(filepath.Join(dir, string(file))); err != nil {
 			return err
 		}

@@ -195,8 +195,16 @@ func (c composer) openThreads() []part {
 	return parts
 }
 
+// isAgents goes as far as it can without knowing which account publishes: an outsider's marker does not count.
+func (c composer) isAgents(thread *forge.Thread) bool {
+	author := thread.Comments[0].Author.Login
+	return thread.BegunUnder(c.brief.PolicyPath) && (strings.HasSuffix(author, "[bot]") || slices.Contains(c.writers, author))
+}
+
 func (c composer) thread(thread *forge.Thread, left *budget) []part {
-	offered := Thread{ID: thread.ID, Resolvable: thread.BegunUnder(c.brief.PolicyPath) && !thread.Resolved}
+	review := c.brief.Policy.Review
+	mayResolve := review != nil && review.Resolve && c.Forge.CanResolve()
+	offered := Thread{ID: thread.ID, Resolvable: mayResolve && c.isAgents(thread) && !thread.Resolved}
 	posts := make([]forge.Post, len(thread.Comments))
 	for i, comment := range thread.Comments {
 		posts[i], offered.Comments = comment.Post, append(offered.Comments, comment.ID)
@@ -208,7 +216,7 @@ func (c composer) thread(thread *forge.Thread, left *budget) []part {
 		parts = append(parts, own("That line has changed since."))
 	}
 	if offered.Resolvable {
-		parts = append(parts, own("You began this thread in an earlier run."))
+		parts = append(parts, own("You began this thread in an earlier run, and may resolve it."))
 	}
 	parts = append(parts, c.comment(posts[0], left)...)
 	replies, shown := c.latest(posts[1:], left)

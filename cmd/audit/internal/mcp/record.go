@@ -106,7 +106,7 @@ func (s *Server) checkAlone(kind proposal.Kind, line string) error {
 			}
 		case proposal.Resolve:
 			if !slices.ContainsFunc(s.Brief.Threads, func(t brief.Thread) bool { return t.ID == post.ThreadID && t.Resolvable }) {
-				err = fmt.Errorf("%q is not an open thread that you began; get_task says which are", post.ThreadID)
+				err = fmt.Errorf("%q cannot be resolved; get_task says of each thread that you began whether it can", post.ThreadID)
 			}
 		}
 	}

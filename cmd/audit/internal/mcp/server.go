@@ -53,7 +53,7 @@ func (s *Server) Serve(ctx context.Context, version string, in io.Reader, out io
 		server.AddTool(&sdk.Tool{Name: t.name, Description: t.description, InputSchema: t.schema, Annotations: hints}, s.handler(t))
 	}
 	err := server.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}})
-	if ctx.Err() != nil { // which is how an agent stops its servers
+	if errors.Is(err, context.Canceled) { // by a signal, which is how an agent stops its servers
 		return nil
 	}
 	return err

@@ -19,15 +19,14 @@ const ServerName = "airlock"
 const checkSeconds = 1800
 
 // Configure returns the tools and the server as the agent's own action takes them. Program
-// and args start the server. Codex takes it from a home folder, which is written below dir,
+// and args start the server. Codex takes it from a home folder, which is written here,
 // since its action refuses a server among its arguments.
-func (c Contract) Configure(dir, program string, args ...string) (tools, server string, err error) {
+func (c Contract) Configure(home, program string, args ...string) (tools, server string, err error) {
 	settings := map[string]any{"command": program, "args": args}
 	servers := map[string]any{ServerName: settings}
 	switch c.Agent {
 	case Codex:
 		settings["required"], settings["default_tools_approval_mode"], settings["tool_timeout_sec"] = true, "approve", checkSeconds
-		home := filepath.Join(dir, "codex")
 		config, err := toml.Marshal(map[string]any{"mcp_servers": servers})
 		if err := errors.Join(err, os.MkdirAll(home, fs.ModePerm)); err != nil {
 			return "", "", err

@@ -59,22 +59,22 @@ func (c Contract) labelChoice(kind proposal.Kind) []string {
 // Example is a line of the proposals' file, with every field.
 func (Contract) Example(kind proposal.Kind) string {
 	values := map[proposal.FieldType]string{proposal.Text: `"…"`, proposal.Number: "1", proposal.List: `["…"]`}
-	line := fmt.Sprintf(`{"type": %q`, kind.Type)
+	members := []string{fmt.Sprintf(`"type": %q`, kind.Type)}
 	for _, field := range kind.Fields {
-		line += fmt.Sprintf(", %q: %s", field.Name, values[field.Type])
+		members = append(members, fmt.Sprintf("%q: %s", field.Name, values[field.Type]))
 	}
-	return line + "}"
+	return "{" + strings.Join(members, ", ") + "}"
 }
 
 // Options explains the fields that a kind of post can do without.
 func (Contract) Options(kind proposal.Kind) string {
-	var text string
+	var text strings.Builder
 	for _, field := range kind.Fields {
 		if !field.Required && kind.Output != "" {
-			text += fmt.Sprintf("\n  - %s, optional: %s", code(field.Name), field.Purpose)
+			fmt.Fprintf(&text, "\n  - %s, optional: %s", code(field.Name), field.Purpose)
 		}
 	}
-	return text
+	return text.String()
 }
 
 // SelfCheck returns the command with which the agent audits its own work, or "" if it cannot have one.
