@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
@@ -33,7 +32,7 @@ func (b *bench) timeStart() {
 	for _, program := range []string{"audit", "publish"} {
 		binary, err := os.ReadFile(b.binary(program))
 		b.Check(err)
-		action, packed := b.actionPinning(program, binary), b.gzipped(binary)
+		action, packed := b.actionPinning(program, binary), b.compressed(binary)
 		near := b.timeInstall(action, program, packed, 0)
 		// GitHub answers a download with a redirect, so there are two requests.
 		far := b.timeInstall(action, program, packed, 2*latency+time.Duration(len(packed))*time.Second/bytesPerSecond)
@@ -42,14 +41,13 @@ func (b *bench) timeStart() {
 	fmt.Println()
 }
 
-func (b *bench) gzipped(data []byte) []byte {
-	var packed bytes.Buffer
-	writer, err := gzip.NewWriterLevel(&packed, gzip.BestCompression)
+// compressed packs a binary as scripts/release.sh does.
+func (b *bench) compressed(binary []byte) []byte {
+	xz := exec.Command("xz", "-3")
+	xz.Stdin = bytes.NewReader(binary)
+	packed, err := xz.Output()
 	b.Check(err)
-	_, err = writer.Write(data)
-	b.Check(err)
-	b.Check(writer.Close())
-	return packed.Bytes()
+	return packed
 }
 
 // actionPinning returns a copy of the project whose release is that one binary.
