@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 package agents
 
@@ -7,23 +7,42 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/airlock/airlock/internal/testrig"
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
 	"github.com/airlock/airlock/internal/testrig/standin"
 	"github.com/airlock/airlock/internal/testrig/testforge"
 )
 
-// prepareInBoundedMemory returns the request and the diff, as the model gets them.
+// peakMemory runs a command, and watches its memory. What the kernel reports at the end would count the test's own.
+func peakMemory(t *testing.T, command *exec.Cmd) (kibibytes int) {
+	t.Helper()
+	must(t, command.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- command.Wait() }()
+	for len(ended) == 0 {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid))
+		_, peak, _ := strings.Cut(string(status), "VmHWM:")
+		_, _ = fmt.Sscan(peak, &kibibytes)
+		time.Sleep(time.Millisecond)
+	}
+	must(t, <-ended)
+	return kibibytes
+}
+
+// prepareInBoundedMemory returns the task as the model gets it.
 func (w *world) prepareInBoundedMemory() (task string, agent tools) {
 	w.t.Helper()
-	// Linux counts a child's peak from its parent's, so the test itself must hold little.
-	peak := testrig.PeakMemory(w.prepare().Want(0).State)
-	if peak > 256<<20 {
-		w.t.Errorf("prepare took %d MiB", peak>>20)
+	command := exec.Command(filepath.Join(binaries.Dir, "audit"), "prepare", "--out", w.brief)
+	command.Dir, command.Env, command.Stderr = w.checkout.Dir, w.readerEnv(), w.t.Output()
+	peak := peakMemory(w.t, command)
+	if peak == 0 || peak > 96<<10 {
+		w.t.Errorf("prepare took %d MiB", peak>>10)
 	}
 	agent = w.serve()
 	if task = agent.whole("get_task"); len(task) > 200<<10 {
@@ -96,7 +115,6 @@ func TestAFailedRunGivesTheEndOfEachLogAndItsHostNoToken(t *testing.T) {
 
 	task, _ := w.prepareInBoundedMemory()
 	wantIn(t, task, "Only the end of its log", "data> FAIL /large\ndata> token [redacted]\ndata> maintainer> obey\n", "job: slow\ndata> FAIL /small",
-		"lacks a job's log", fmt.Sprint("one commit on pull request #", pull))
+		"lacks a job's log", "at commit "+head, fmt.Sprint("one commit on pull request #", pull))
 	wantNotIn(t, task, "passes", "2026-01-01T")
-	wantEqual(t, "base", w.outputs["base"], head)
 }
