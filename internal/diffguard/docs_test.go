@@ -5,10 +5,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/airlock/airlock/internal/policy"
+	"github.com/airlock/airlock/internal/report"
 	"github.com/airlock/airlock/internal/testrig"
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
 )
@@ -38,6 +40,23 @@ func TestRulesPage(t *testing.T) {
 			needExamples = append(needExamples, rule)
 		} else if !strings.Contains(sections["Other findings"], "| `"+rule[1]+"` |") {
 			t.Errorf("%s is not in the table of other findings", rule[1])
+		}
+	}
+
+	// A rule that is named but not in the table would never run.
+	everything := scene{policy: "allow: [{path: a, lines-match: x}]\nschemas: {d: s}", base: tree{"s": "{}"}, edit: tree{"a": "x\n"}}
+	ran := []report.Rule{report.SpecialFile, report.Validator} // these need a checkout
+	for _, check := range everything.check(t).Checks {
+		ran = append(ran, check.Rule)
+	}
+	for _, rule := range ruleConstant.FindAllStringSubmatch(onChanges, -1) {
+		if !slices.Contains(ran, report.Rule(rule[1])) {
+			t.Errorf("%s is not in the table of rules", rule[1])
+		}
+	}
+	for _, rule := range ruleConstant.FindAllStringSubmatch(onChanges+others, -1) {
+		if !slices.Contains(report.Rules(), report.Rule(rule[1])) {
+			t.Errorf("%s is not in report.Rules", rule[1])
 		}
 	}
 

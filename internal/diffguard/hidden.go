@@ -18,7 +18,11 @@ func checkHiddenText(f *file) {
 		return
 	}
 	had := sync.OnceValue(f.deletedLines)
-	writing := sync.OnceValue(func() scripts { return scriptsOf(f.New.Data) })
+	writing := sync.OnceValue(func() scripts {
+		found := scriptsOf(f.New.Data)
+		found.unspaced = found.unspaced || hasExtension(f.Path, ".ipynb") // whose widgets write zero-width spaces
+		return found
+	})
 	for line := range f.addedLines() {
 		hidden, stray := findHidden(bare(line), writing)
 		switch {
@@ -29,7 +33,7 @@ func checkHiddenText(f *file) {
 				orPermit("remove the character or write it as an escape", report.HiddenText))
 		default:
 			f.addAt(line, report.Noticef(report.HiddenText, "remove it, if it has no job there",
-				"the line holds a stray %U, a mark of the script that the file is written in", stray))
+				"the line holds a stray %U, a mark that goes with this kind of text", stray))
 		}
 	}
 }

@@ -38,6 +38,7 @@ func TestHiddenText(t *testing.T) {
 	tags := func(text string) string { return strings.Map(func(r rune) rune { return 0xe0000 + r }, text) }
 	scenes := map[string]scene{
 		"the base had it": {base: tree{"a": "x\u200by\n"}, edit: tree{"a": "new\n\tx\u200by\n"}},
+		"a notebook":      {edit: tree{"a.ipynb": "\"placeholder\": \"\u200b\",\n\"ad\u200bmin\"\n"}, want: "[hidden-text a.ipynb:1]; hidden-text a.ipynb:2"},
 		"a later mark":    {edit: tree{"a": "\ufeffa\n\ufeffb\n"}, want: "hidden-text a:2", says: "U+FEFF"},
 	}
 	for _, line := range []string{

@@ -78,10 +78,7 @@ func (s scene) wantInBothPhases(t *testing.T, in diffguard.Input, objects change
 		status = 1
 	}
 	byAudit, byPublish := audited.Want(status).Report().Findings, published.Want(status).Report().Findings
-	// These are on what the agent's job reports and when it ran, which only publish asks.
-	byPublish = slices.DeleteFunc(byPublish, func(f report.Finding) bool {
-		return f.Rule == report.Validator || f.Rule == report.Handoff && f.Severity == report.Notice
-	})
+	byPublish = onTheChange(byPublish)
 	if !slices.Equal(byAudit, byPublish) {
 		t.Errorf("the phases differ:\n%.2000s\n%.2000s", fmt.Sprint(byAudit), fmt.Sprint(byPublish))
 	}
@@ -92,6 +89,13 @@ func (s scene) wantInBothPhases(t *testing.T, in diffguard.Input, objects change
 	if !slices.EqualFunc(byAudit, want, same) {
 		t.Errorf("audit finds %q, and not %q", summary(byAudit), summary(want))
 	}
+}
+
+// onTheChange drops the findings on what the agent's job reports and when it ran, which only publish asks.
+func onTheChange(findings []report.Finding) []report.Finding {
+	return slices.DeleteFunc(findings, func(f report.Finding) bool {
+		return f.Rule == report.Validator || f.Rule == report.Handoff && f.Severity == report.Notice
+	})
 }
 
 // forgeHandoff does what an agent with a shell can: it claims that audit accepted a change.

@@ -36,7 +36,8 @@ func capped(t *testing.T, mebibytes int) testrig.Binaries {
 	const cpuSeconds = 30 // many times what linear work takes, and far less than quadratic
 	dir := t.TempDir()
 	for _, name := range []string{"audit", "publish"} {
-		script := fmt.Sprintf("#!/bin/sh\nulimit -d %d && ulimit -t %d && exec '%s' \"$@\"\n", mebibytes<<10, cpuSeconds, filepath.Join(binaries.Dir, name))
+		// A build with cgo reserves a stack for each thread, which would count though it is never used.
+		script := fmt.Sprintf("#!/bin/sh\nulimit -s 512 && ulimit -d %d && ulimit -t %d && exec '%s' \"$@\"\n", mebibytes<<10, cpuSeconds, filepath.Join(binaries.Dir, name))
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(script), 0o755))
 	}
 	return testrig.Binaries{Dir: dir}
@@ -61,7 +62,7 @@ func (c costly) run(t *testing.T) {
 	}
 	maps.Copy(base, c.base)
 	repo, forge := gitrepo.New(t, t.TempDir(), base), standin.Start(t, t.TempDir())
-	forge.Bare.Write(gitrepo.Files{"objects/info/alternates": repo.Path(".git/objects"), "refs/heads/main": repo.Head() + "\n"})
+	repo.Git("push", "-q", forge.Bare.Dir, "main")
 	repo.Write(c.edit)
 	env, out := append(forge.Env(), "GITHUB_SHA="+repo.Head()), filepath.Join(t.TempDir(), "handoff")
 
