@@ -22,28 +22,19 @@ var (
 	digestLine   = regexp.MustCompile(`(?m)^digest: .*\n`)
 )
 
-// TestRulesPage runs each example in docs/rules.md with the real audit, and compares all that it prints.
-func TestRulesPage(t *testing.T) {
-	read := func(path string) string { return string(must(os.ReadFile(filepath.Join(testrig.Root(), path)))) }
-	sections := map[string]string{}
-	for section := range strings.SplitSeq(read("docs/rules.md"), "\n## ") {
-		title, text, _ := strings.Cut(section, "\n")
-		sections[strings.Trim(title, "`")] = text
-	}
+func read(path string) string { return string(must(os.ReadFile(filepath.Join(testrig.Root(), path)))) }
+
+// ruleSource is the code that names the rules on a change, and that which names the others.
+func ruleSource(t *testing.T) (onChanges, others string) {
 	onChanges, others, found := strings.Cut(read("internal/report/finding.go"), "// The rules on the rest of a run.")
 	if !found {
 		t.Fatal("finding.go no longer marks where the rules on a change end")
 	}
-	needExamples := ruleConstant.FindAllStringSubmatch(onChanges, -1)
-	for _, rule := range ruleConstant.FindAllStringSubmatch(others, -1) {
-		if sections[rule[1]] != "" {
-			needExamples = append(needExamples, rule)
-		} else if !strings.Contains(sections["Other findings"], "| `"+rule[1]+"` |") {
-			t.Errorf("%s is not in the table of other findings", rule[1])
-		}
-	}
+	return onChanges, others
+}
 
-	// A rule that is named but not in the table would never run.
+func TestEveryNamedRuleRuns(t *testing.T) {
+	onChanges, others := ruleSource(t)
 	everything := scene{policy: "allow: [{path: a, lines-match: x}]\nschemas: {d: s}", base: tree{"s": "{}"}, edit: tree{"a": "x\n"}}
 	ran := []report.Rule{report.SpecialFile, report.Validator} // these need a checkout
 	for _, check := range everything.check(t).Checks {
@@ -57,6 +48,24 @@ func TestRulesPage(t *testing.T) {
 	for _, rule := range ruleConstant.FindAllStringSubmatch(onChanges+others, -1) {
 		if !slices.Contains(report.Rules(), report.Rule(rule[1])) {
 			t.Errorf("%s is not in report.Rules", rule[1])
+		}
+	}
+}
+
+// TestRulesPage runs each example in docs/rules.md with the real audit, and compares all that it prints.
+func TestRulesPage(t *testing.T) {
+	sections := map[string]string{}
+	for section := range strings.SplitSeq(read("docs/rules.md"), "\n## ") {
+		title, text, _ := strings.Cut(section, "\n")
+		sections[strings.Trim(title, "`")] = text
+	}
+	onChanges, others := ruleSource(t)
+	needExamples := ruleConstant.FindAllStringSubmatch(onChanges, -1)
+	for _, rule := range ruleConstant.FindAllStringSubmatch(others, -1) {
+		if sections[rule[1]] != "" {
+			needExamples = append(needExamples, rule)
+		} else if !strings.Contains(sections["Other findings"], "| `"+rule[1]+"` |") {
+			t.Errorf("%s is not in the table of other findings", rule[1])
 		}
 	}
 

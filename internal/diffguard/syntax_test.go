@@ -147,7 +147,7 @@ func TestSchema(t *testing.T) {
 			edit: tree{"d.yaml": "[.nan" + strings.Repeat(", 1", 30) + "]"}, want: "schema d.yaml", says: "out of range",
 		},
 		"moved in":   moved,
-		"alias bomb": withSchema("d.yaml", gone, aliasBomb(), "schema d.yaml:1", "aliases"),
+		"alias bomb": withSchema("d.yaml", gone, aliasBomb(), "schema d.yaml", "aliases"),
 		"alias loop": withSchema("d.yaml", gone, "a: &a [*a]\n", "schema d.yaml:1", ""),
 		"deep":       withSchema("d.json", gone, strings.Repeat("[", 300)+strings.Repeat("]", 300), "schema d.json:1", "256 levels"),
 	})

@@ -102,13 +102,14 @@ func (k *tomlKeys) addInline(value *unstable.Node) {
 	start := k.inSight
 	for children := value.Children(); k.failure == nil && children.Next(); {
 		child := children.Node()
-		if child.Kind == unstable.KeyValue {
+		switch child.Kind {
+		case unstable.KeyValue:
 			for names := child.Key(); names.Next(); {
 				k.inSight++
 				k.search(k.inSight - start)
 			}
 			child = child.Value()
-		} else if child.Kind == unstable.InlineTable {
+		case unstable.InlineTable:
 			k.inSight++
 		}
 		k.addInline(child)

@@ -43,7 +43,7 @@ func (e *expander) expand(from *yaml.Node, depth int) (*Node, *Error) {
 	line := from.Line
 	from = unalias(from)
 	if failure := e.meter.Spend(valueSteps + len(from.Value)/yamlBytesPerStep); failure != nil {
-		return nil, &Error{Line: line, Message: "with its aliases written out, " + failure.Message, Cause: TooCostly}
+		return nil, &Error{Message: "with its aliases written out, " + failure.Message, Cause: TooCostly}
 	}
 	n := &Node{Kind: String, Style: styleOf(from), Line: from.Line, Text: from.Value}
 	if from.Style&yaml.TaggedStyle != 0 {
