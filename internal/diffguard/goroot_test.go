@@ -20,25 +20,31 @@ func isTestData(path string) bool {
 	return path == testKey || strings.Contains(path, "/testdata/") || strings.HasSuffix(path, "_test.go")
 }
 
+// inBatches adds every file below a folder, in changes that one run's budget covers.
+func inBatches(t *testing.T, source fs.FS) (batches []scene) {
+	const batchBytes = 8 << 20
+	room := 0
+	orFail(t, fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		if room <= 0 {
+			batches, room = append(batches, scene{edit: tree{}}), batchBytes
+		}
+		content := must(fs.ReadFile(source, path))
+		batches[len(batches)-1].edit[path] = string(content)
+		room -= len(content)
+		return nil
+	}))
+	return batches
+}
+
 // Go's source tree is a large body of honest work.
 func TestGoSourceHasNoFalseFindings(t *testing.T) {
 	goRoot := strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output())))
 	source := os.DirFS(filepath.Join(goRoot, "src"))
 	files, counts := 0, map[string]int{}
-	for _, folder := range must(fs.ReadDir(source, ".")) {
-		if !folder.IsDir() {
-			continue
-		}
-		s := scene{edit: tree{}}
-		err := fs.WalkDir(source, folder.Name(), func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() {
-				s.edit[path] = string(must(fs.ReadFile(source, path)))
-			}
-			return err
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
+	for _, s := range inBatches(t, source) {
 		files += len(s.edit)
 		for _, f := range must(diffguard.Check(s.input())).Findings {
 			if !slices.Contains([]report.Rule{report.Secret, report.Syntax, report.HiddenText}, f.Rule) {
