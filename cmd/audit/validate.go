@@ -59,5 +59,7 @@ func (a *auditor) validatorJob(v *judge.Verdict) validator.Job {
 		Dir: a.root, Checkout: a.checkout, Base: a.base, Change: v.Change,
 		Result: []byte(v.Plan.Result), Proposals: []byte(v.Plan.Proposals),
 		Environ: a.Process.Environ, Secrets: a.Secrets, Home: &a.home, AgentBegan: a.AgentBegan,
+		// Verify has scanned such a checkout. A person's could hold ignored work, or be edited meanwhile.
+		CheckoutIsBase: a.Verifying && a.Env.InActions && a.policy.AllowsChanges() && len(a.aside) == 0,
 	}
 }

@@ -205,7 +205,7 @@ func TestNoWayToWriteAReadingValidatorRunsTheAgentsCode(t *testing.T) {
 func (w *world) verifyOnAFreshRunner(args ...string) testrig.Result {
 	fresh := *w
 	fresh.env = append(slices.Clone(w.env), "HOME="+w.t.TempDir())
-	return fresh.verify(w.clone(), args...)
+	return fresh.inActions(0).verify(w.clone(), args...)
 }
 
 // fakeAudit writes a handoff as an agent with a shell can, by replacing the validator's program.

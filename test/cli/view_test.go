@@ -3,9 +3,12 @@
 package cli_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/airlock/airlock/internal/report"
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
@@ -29,6 +32,97 @@ validators:
 	left, err := os.ReadDir(tmp)
 	must(t, err)
 	wantEqual(t, "temporary files", len(left), 0)
+}
+
+// Each reader but the last writes in one way, and the next must not see it.
+func TestWhatAReaderWritesIsUndone(t *testing.T) {
+	t.Parallel()
+	const pristine = `test -z "$(git --no-optional-locks status --porcelain)" && test "$(ls node_modules)" = a && test -x src/run`
+	policyText := docsPolicy + "setup: {run: [sh, -c, 'mkdir node_modules && echo a > node_modules/a']}\nvalidators:\n"
+	for i, write := range []string{
+		"echo x > new && mkdir -p a/b && echo x > a/b/c && echo x > node_modules/new",
+		"git apply {diff}",
+		"echo 'int niam;' > src/main.c && touch -r docs/a.md src/main.c",
+		"chmod -x src/run",
+		"rm -r src",
+		"mv docs old && mv src docs && mv old src",
+		"rm -r src && ln -s $TMPDIR src",
+		"rm -r src && touch src && rm docs/a.md && mkdir -p docs/a.md/b",
+		"git apply {diff} && git add -A && git -c user.name=a -c user.email=a@example.test commit -qm Applied",
+		"grep -q two docs/a.md",
+	} {
+		policyText += fmt.Sprintf("  - {name: reader %d, run: [sh, -c, %q, '{diff}']}\n", i, pristine+" && "+write)
+	}
+	policyText += "  - {name: sees the change, run: [sh, -c, 'grep -q 2 docs/a.md && grep -q main src/main.c && ! test -e new']}\n"
+	w := newWorld(t, policyText, gitrepo.Files{".gitignore": "node_modules\n", "src/run": "true\n"})
+	must(t, os.Chmod(w.Path("src/run"), 0o755))
+	w.commitBase()
+	w.Git("push", "-q", w.forge.CloneURL(), "main")
+	w.Write(gitrepo.Files{"node_modules/a": "a\n"})
+	w.edit().accept()
+	w.verify(w.clone()).Want(0)
+	w.inActions(0).verify(w.clone()).Want(0)
+}
+
+func TestReadersShareAViewAndVerifyOnARunnerNeedsNone(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy+`
+validators:
+  - {name: a, env: [LOG], run: [sh, -c, "pwd -P >> $LOG; ! test -e gen", "{diff}"]}
+  - {name: b, env: [LOG], run: [sh, -c, "pwd -P >> $LOG", "{diff}"]}
+`)
+	folders := func(run func()) []string {
+		log := w.scratch("")
+		w.env = append(w.env, "LOG="+log)
+		run()
+		return strings.Fields(read(t, log))
+	}
+	seen := folders(func() { w.edit().accept() })
+	wantEqual(t, "the second reader's folder", seen[1], seen[0])
+
+	fresh := w.inActions(0).clone()
+	root := fresh.Git("rev-parse", "--show-toplevel")
+	seen = folders(func() { w.verify(fresh).Want(0) })
+	wantEqual(t, "the readers' folders", strings.Join(seen, " "), root+" "+root)
+
+	// A handoff in the checkout is the agent's.
+	fresh = w.clone()
+	must(t, os.CopyFS(fresh.Path("gen"), os.DirFS(w.handoff)))
+	w.handoff = fresh.Path("gen")
+	w.verify(fresh).Want(0)
+}
+
+func TestAReaderSeesOnlyTheUntrackedPathsThatItAsksFor(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy+`
+validators:
+  - {name: before, run: [sh, -c, "! test -e gen", "{diff}"]}
+  - {name: asks, run: [sh, -c, "cd gen && test -e a", "{diff}"], installed: [gen/]}
+  - {name: after, run: [sh, -c, "! test -e gen", "{diff}"]}
+`, gitrepo.Files{".gitignore": "gen\n"})
+	w.Write(gitrepo.Files{"gen/a": "a\n"})
+	w.edit().accept()
+}
+
+func TestALargeViewIsRemovedAfterAuditEnds(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy+"validators: {run: [cat, '{diff}']}", gitrepo.Files{".gitignore": "node_modules\n"})
+	for i := range 2000 {
+		w.Write(gitrepo.Files{fmt.Sprint("node_modules/", i): ""})
+	}
+	tmp := t.TempDir()
+	w.env = append(w.env, "TMPDIR="+tmp)
+	w.edit().accept()
+	for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		left, err := os.ReadDir(tmp)
+		must(t, err)
+		if len(left) == 0 {
+			return
+		}
+		if time.Since(began) > 2*time.Minute {
+			t.Fatalf("left behind: %v", left)
+		}
+	}
 }
 
 func TestVerifyRunsNoCodeOfTheAgentsBeforeTheReadersPass(t *testing.T) {

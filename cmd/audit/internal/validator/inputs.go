@@ -62,11 +62,11 @@ func (job Job) input(p policy.Placeholder) (name string, content change.Version,
 		name, content.Data = "proposals.jsonl", job.Proposals
 	case "diff":
 		var patch bytes.Buffer
-		err = linediff.WritePatch(&patch, job.files())
+		err = linediff.WritePatch(&patch, job.changedFiles())
 		name, content.Data = "change.diff", patch.Bytes()
 	case "files":
 		name = "files.txt"
-		content.Data, err = listPaths(job.files())
+		content.Data, err = listPaths(job.changedFiles())
 	default:
 		name = p.Name + "/" + p.Path
 		content, err = job.version(p)
@@ -74,7 +74,7 @@ func (job Job) input(p policy.Placeholder) (name string, content change.Version,
 	return name, content, err
 }
 
-func (job Job) files() []*change.File {
+func (job Job) changedFiles() []*change.File {
 	if job.Change == nil {
 		return nil
 	}
@@ -97,7 +97,7 @@ func listPaths(files []*change.File) ([]byte, error) {
 // version returns the blob for a staged or base placeholder. The missing side
 // of an added or deleted file is empty.
 func (job Job) version(p policy.Placeholder) (change.Version, error) {
-	files := job.files()
+	files := job.changedFiles()
 	if at := slices.IndexFunc(files, func(f *change.File) bool { return f.Path == p.Path }); at >= 0 {
 		if p.Name == "base" {
 			return files[at].Old, nil

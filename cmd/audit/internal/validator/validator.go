@@ -34,15 +34,24 @@ type Job struct {
 	Home *Home
 	// AgentBegan, if known, keeps installed files that were written since out of the view.
 	AgentBegan time.Time
+	// CheckoutIsBase says that the checkout holds nothing of the agent's, and nobody's work, so readers need no copy.
+	CheckoutIsBase bool
 }
 
 // Run runs the validators in order, also after one has failed, and returns a
 // finding for each that failed. An error means that one could not be run; the
 // findings until then come with it.
 func Run(ctx context.Context, validators []policy.Validator, job Job) ([]report.Finding, error) {
+	shared := &view{Job: job}
+	defer shared.remove()
+	for _, v := range validators {
+		if v.ReadsChange() {
+			shared.readersLeft++
+		}
+	}
 	var findings []report.Finding
 	for _, v := range validators {
-		failure, err := job.validate(ctx, v)
+		failure, err := job.validate(ctx, v, shared)
 		if err != nil {
 			return findings, fmt.Errorf("validator %q: %w", v.Name, err)
 		}
@@ -82,7 +91,7 @@ func (job Job) setUp(ctx context.Context, command policy.Command) (*failure, err
 }
 
 // validate runs a validator in a HOME of its own.
-func (job Job) validate(ctx context.Context, v policy.Validator) (*failure, error) {
+func (job Job) validate(ctx context.Context, v policy.Validator, shared *view) (*failure, error) {
 	var home Home
 	defer home.Remove()
 	if err := home.create(job.Environ, job.Home); err != nil {
@@ -94,7 +103,7 @@ func (job Job) validate(ctx context.Context, v policy.Validator) (*failure, erro
 		return nil, err
 	}
 	if v.ReadsChange() {
-		return job.runInView(ctx, p, v.Installed)
+		return shared.run(ctx, p, v.Installed)
 	}
 	return p.run(ctx, job.Secrets)
 }

@@ -2,141 +2,163 @@ package validator
 
 import (
 	"context"
-	_ "embed" // for sitecustomize.py
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/airlock/airlock/cmd/audit/internal/worktree"
-	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/policy"
 )
 
-//go:embed sitecustomize.py
-var siteCustomize []byte
+// view is where the readers of one run see the base. They share it, and what
+// one of them writes is undone before the next starts.
+type view struct {
+	Job
+	readersLeft int
 
-// runInView runs a process in a view of the base that is made for it alone.
-// Without a checkout there is no base, and the view is empty.
-func (job Job) runInView(ctx context.Context, p process, installed policy.Patterns) (*failure, error) {
-	p.dir = filepath.Join(p.scratch, "view")
-	if job.Base != nil {
-		p.dir = filepath.Join(p.dir, filepath.Base(job.Dir)) // some tools name a project after its folder
-	}
-	if err := os.MkdirAll(p.dir, 0o700); err != nil {
-		return nil, err
-	}
-	defer removeInParallel(p.dir)
-	if job.Base != nil {
-		if err := job.moveToView(ctx, &p, installed); err != nil {
-			return nil, fmt.Errorf("making a view of the base: %w", err)
+	temporary string // holds the copy; "" until a reader needs one
+	files     int    // in the copy
+	asked     untracked
+	extras    []string           // the paths in the copy that only asked explains
+	inventory worktree.Inventory // of the copy or the checkout, before the last reader ran
+}
+
+// untracked is what one reader asks for beyond the base and its dependencies.
+type untracked struct {
+	named     []string
+	installed policy.Patterns
+}
+
+// run runs a reader. Without a checkout there is no base, and its folder is empty.
+func (v *view) run(ctx context.Context, p process, installed policy.Patterns) (*failure, error) {
+	v.readersLeft--
+	if v.Base == nil {
+		p.dir = filepath.Join(p.scratch, "view")
+		if err := os.Mkdir(p.dir, 0o700); err != nil {
+			return nil, err
 		}
+		return p.run(ctx, v.Secrets)
 	}
-	failure, err := p.run(ctx, job.Secrets)
+	if _, inside := (worktree.Relocation{From: v.Checkout.Root()}).Inside(p.scratch); inside {
+		return nil, fmt.Errorf("the temporary folder %s is inside the checkout, where tools would find the agent's files; set TMPDIR to one outside", os.TempDir())
+	}
+	if v.CheckoutIsBase {
+		return v.runInCheckout(ctx, p)
+	}
+	if err := v.moveToCopy(ctx, &p, installed); err != nil {
+		return nil, fmt.Errorf("making a view of the base: %w", err)
+	}
+	failure, err := p.run(ctx, v.Secrets)
 	if failure != nil {
 		failure.output = worktree.Relocation{From: p.dir, To: "."}.InText(failure.output)
 	}
 	return failure, err
 }
 
-// moveToView fills the process's folder, and leads its paths there.
-func (job Job) moveToView(ctx context.Context, p *process, installed policy.Patterns) error {
-	move := worktree.Relocation{From: job.Checkout.Root(), To: p.dir}
-	if _, inside := move.Inside(p.dir); inside {
-		return fmt.Errorf("the temporary folder %s is inside the checkout, where tools would find the agent's files; set TMPDIR to one outside", os.TempDir())
+// moveToCopy brings the copy up to date, and leads a process's paths there.
+func (v *view) moveToCopy(ctx context.Context, p *process, installed policy.Patterns) (err error) {
+	if v.temporary == "" {
+		if v.temporary, err = makeTemporary(); err != nil {
+			return err
+		}
 	}
-	named := namedPaths(*p, move)
-	changed := map[string]bool{}
-	for _, f := range job.files() {
-		changed[f.Path] = true
-	}
-	err := job.Checkout.WriteView(ctx, job.Base.Commit, worktree.View{
-		Relocation: move,
-		AgentBegan: job.AgentBegan,
-		Changed:    func(path string) bool { return changed[path] },
-		Installed:  func(path string) bool { return isInstalled(path, named, installed) },
-	})
-	if err != nil {
-		return err
+	p.dir = filepath.Join(v.temporary, filepath.Base(v.Dir)) // some tools name a project after its folder
+	move := worktree.Relocation{From: v.Checkout.Root(), To: p.dir}
+	asked := untracked{slices.DeleteFunc(namedPaths(*p, move), v.tracks), installed}
+	if !v.reset(ctx, p.dir, asked) {
+		if err := v.fill(ctx, move, asked); err != nil {
+			return err
+		}
+		if v.readersLeft > 0 {
+			if v.inventory, err = worktree.TakeInventory(ctx, p.dir); err != nil {
+				return err
+			}
+		}
 	}
 	relocate(p, move)
 	return redirectPython(p, move)
 }
 
-// relocate leads a process's arguments, variables and program from the checkout to the view.
-func relocate(p *process, move worktree.Relocation) {
-	for i := range p.argv {
-		p.argv[i] = move.InText(p.argv[i])
+// reset removes from the copy what the last reader wrote or asked for, and reports whether nothing is missing then.
+func (v *view) reset(ctx context.Context, dir string, asked untracked) (whole bool) {
+	now, err := worktree.TakeInventory(ctx, dir)
+	if err != nil { // there is no copy yet, or a reader has made it unreadable
+		removeTemporary(dir)
+		return false
 	}
-	for i, variable := range p.env {
-		p.env[i] = move.InText(variable)
-		if search, isPath := strings.CutPrefix(variable, "PATH="); isPath {
-			dirs := filepath.SplitList(search)
-			for j := range dirs {
-				dirs[j] = move.File(dirs[j])
-			}
-			p.env[i] = "PATH=" + strings.Join(dirs, string(filepath.ListSeparator))
-		}
+	added, altered := now.Since(v.inventory)
+	whole = len(altered) == 0 && slices.Equal(asked.named, v.asked.named) && slices.Equal(asked.installed, v.asked.installed)
+	if !whole {
+		altered = append(altered, v.extras...)
 	}
-	if program, err := p.findProgram(); err == nil { // running it reports the error
-		p.argv[0] = move.File(program)
+	if removeBelow(dir, slices.Concat(added, altered)) != nil {
+		removeTemporary(dir)
+		return false
 	}
+	return whole
 }
 
-// isInstalled reports whether an untracked file or folder is, or holds, what a validator names or lists as installed.
-func isInstalled(path string, named []string, installed policy.Patterns) bool {
+// fill writes what the copy lacks.
+func (v *view) fill(ctx context.Context, move worktree.Relocation, asked untracked) error {
+	changed := map[string]bool{}
+	for _, f := range v.changedFiles() {
+		changed[f.Path] = true
+	}
+	written, err := v.Checkout.WriteView(ctx, v.Base.Commit, worktree.View{
+		Relocation: move,
+		AgentBegan: v.AgentBegan,
+		Changed:    func(path string) bool { return changed[path] },
+		Installed:  asked.includes,
+	})
+	v.asked, v.extras, v.files = asked, written.Extras, max(v.files, written.Files)
+	return err
+}
+
+func (v *view) tracks(path string) bool {
+	entry, err := v.Base.Lookup(path)
+	return err == nil && entry.Mode != filemode.Submodule
+}
+
+// remove leaves a large copy to a process that outlives audit, since deleting takes longer than copying did.
+func (v *view) remove() {
+	const large = 2000
+	remover := exec.Command("/bin/sh", "-c", `rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }`, v.temporary)
+	remover.Dir, remover.Env = "/", []string{"PATH=/usr/bin:/bin"}
+	if v.files < large || onWindows || remover.Start() != nil {
+		removeTemporary(v.temporary)
+		return
+	}
+	go func() { _ = remover.Wait() }() // what cannot be removed changes no verdict
+}
+
+// removeBelow removes paths in order, and follows no link out of dir.
+func removeBelow(dir string, paths []string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, path := range paths {
+		if err := root.RemoveAll(path); err != nil && !errors.Is(err, syscall.ENOTDIR) {
+			return err
+		}
+	}
+	return nil
+}
+
+// includes reports whether an untracked file or folder is, or holds, what is asked for.
+func (u untracked) includes(path string) bool {
 	holds := func(name string) bool { return strings.HasPrefix(name+"/", path+"/") }
 	isListed := func(p policy.Pattern) bool {
 		return holds(p.Glob()) || doublestar.MatchUnvalidated(strings.TrimSuffix(p.Glob(), "/**"), path)
 	}
-	return slices.ContainsFunc(named, holds) || slices.ContainsFunc(installed, isListed) || installed.Covers(path)
-}
-
-// namedPaths returns the checkout's files that a command or its PATH spells
-// out. A word needs a slash to count: in "make check", check is no file.
-func namedPaths(p process, move worktree.Relocation) (paths []string) {
-	search, _ := lookup(p.env, "PATH")
-	words := strings.FieldsFunc(strings.Join(p.argv, " "), func(r rune) bool { return strings.ContainsRune(" \t\n\"'=;&|()", r) })
-	for _, word := range slices.Concat(p.argv, words, filepath.SplitList(search)) {
-		if filepath.Base(word) == word {
-			continue
-		}
-		if !filepath.IsAbs(word) {
-			word = filepath.Join(move.From, word)
-		}
-		if path, inside := move.Inside(word); inside && isPresent(word) {
-			paths = append(paths, filepath.ToSlash(path))
-		}
-	}
-	return paths
-}
-
-func isPresent(file string) bool {
-	_, err := os.Lstat(file)
-	_, programErr := exec.LookPath(file) // Windows adds .exe
-	return err == nil || programErr == nil
-}
-
-// redirectPython has every Python that the process starts load sitecustomize.py.
-func redirectPython(p *process, move worktree.Relocation) error {
-	folder := filepath.Join(p.scratch, "python")
-	if err := os.Mkdir(folder, 0o700); err != nil {
-		return err
-	}
-	search := folder
-	if own, _ := lookup(p.env, "PYTHONPATH"); own != "" {
-		search += string(filepath.ListSeparator) + own
-	}
-	p.env = append(p.env, "PYTHONPATH="+search, "AIRLOCK_CHECKOUT="+move.From, "AIRLOCK_VIEW="+move.To)
-	return os.WriteFile(filepath.Join(folder, "sitecustomize.py"), siteCustomize, 0o600)
-}
-
-// removeInParallel empties a large folder on all cores.
-func removeInParallel(dir string) {
-	entries, _ := os.ReadDir(dir) // what is left goes with the scratch folder
-	change.ForEach(len(entries), func(i int) { _ = os.RemoveAll(filepath.Join(dir, entries[i].Name())) })
+	return slices.ContainsFunc(u.named, holds) || slices.ContainsFunc(u.installed, isListed) || u.installed.Covers(path)
 }

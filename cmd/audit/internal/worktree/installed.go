@@ -44,10 +44,16 @@ func (w *viewWriter) copyInstalled(disk *dir, folder string, tracked []change.En
 		file := folder + l.name
 		// Node looks in the root last, so what is installed there hides no other package.
 		explained := file == "node_modules" || slices.ContainsFunc(manifests[l.name], func(name string) bool { return isTracked[name] })
-		if explained || w.Installed(w.prefix+file) {
-			if err := w.copyUntracked(disk, file, l); err != nil {
-				return err
+		if !explained {
+			if !w.Installed(w.prefix + file) {
+				continue
 			}
+			w.mu.Lock()
+			w.written.Extras = append(w.written.Extras, w.prefix+file)
+			w.mu.Unlock()
+		}
+		if err := w.copyUntracked(disk, file, l); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -67,7 +73,7 @@ func (w *viewWriter) copyUntracked(disk *dir, file string, l listed) (err error)
 		}
 	}
 	if errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) {
-		return nil // the base has the name in another case, or a running tool has just removed it
+		return nil // the view has it already, or a running tool has just removed it
 	}
 	if err != nil || l.kind == directory || w.AgentBegan.IsZero() {
 		return err
@@ -89,9 +95,10 @@ func (w *viewWriter) copyFolder(parent *dir, folder, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.Mkdir(w.destination(folder), 0o777); err != nil {
+	if err := w.makeFolder(folder); err != nil {
 		return err
 	}
+	w.countFiles(len(listing))
 	return w.pool.each(len(listing), func(i int) error { return w.copyUntracked(disk, folder+"/"+listing[i].name, listing[i]) })
 }
 

@@ -37,24 +37,36 @@ type View struct {
 	AgentBegan time.Time
 }
 
+// Written says what a view holds.
+type Written struct {
+	Files  int      // tracked or installed
+	Extras []string // the paths that are there only because Installed holds for them
+}
+
 // viewWriter writes one repository's part of a view: the checkout's, or a submodule's.
 type viewWriter struct {
 	*Checkout
-	View
-	pool       *workerPool
+	*viewProgress
 	prefix     string // of a submodule: its path, with a final slash
 	attributes *gitmatch.Attributes
 	sparse     sparseSet
-
-	mu      sync.Mutex
-	tracked []*index.Entry
+	tracked    []*index.Entry
 }
 
-// WriteView fills the empty folder v.To. It only reads the checkout.
-func (c *Checkout) WriteView(ctx context.Context, base plumbing.Hash, v View) error {
-	pool := newWorkerPool(ctx)
-	defer pool.stop(nil)
-	return (&viewWriter{Checkout: c, View: v, pool: pool}).writeCommit(base)
+// viewProgress is what the writers of one view share.
+type viewProgress struct {
+	View
+	pool    *workerPool
+	mu      sync.Mutex
+	written Written
+}
+
+// WriteView writes what the folder v.To lacks, and keeps what it has. It only reads the checkout.
+func (c *Checkout) WriteView(ctx context.Context, base plumbing.Hash, v View) (Written, error) {
+	w := &viewWriter{Checkout: c, viewProgress: &viewProgress{View: v, pool: newWorkerPool(ctx)}}
+	defer w.pool.stop(nil)
+	err := w.writeCommit(base)
+	return w.written, err
 }
 
 func (w *viewWriter) writeCommit(commit plumbing.Hash) error {
@@ -68,6 +80,9 @@ func (w *viewWriter) writeCommit(commit plumbing.Hash) error {
 		return err
 	}
 	defer root.close()
+	if err := w.makeFolder(""); err != nil {
+		return err
+	}
 	if err := w.writeFolder(root, "", base.Tree); err != nil {
 		return err
 	}
@@ -76,12 +91,29 @@ func (w *viewWriter) writeCommit(commit plumbing.Hash) error {
 
 func (w *viewWriter) destination(path string) string { return filepath.Join(w.To, w.prefix, path) }
 
+func (w *viewWriter) makeFolder(path string) error {
+	err := os.Mkdir(w.destination(path), 0o777)
+	if err != nil {
+		if existing, statErr := os.Lstat(w.destination(path)); statErr == nil && existing.IsDir() {
+			return nil
+		}
+	}
+	return err
+}
+
+func (w *viewWriter) countFiles(n int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.written.Files += n
+}
+
 // writeFolder takes the folder's path with a final slash. disk is nil if the checkout lacks the folder.
 func (w *viewWriter) writeFolder(disk *dir, folder string, tree plumbing.Hash) error {
 	entries, err := w.readTree(tree)
 	if err != nil {
 		return err
 	}
+	w.countFiles(len(entries))
 	err = w.pool.each(len(entries), func(i int) error {
 		path := folder + entries[i].Name
 		err := w.writeEntry(disk, path, entries[i])
@@ -89,7 +121,7 @@ func (w *viewWriter) writeFolder(disk *dir, folder string, tree plumbing.Hash) e
 		case errors.Is(err, change.ErrMissing) && w.sparse.omits(path, entries[i].IsDir()):
 			return nil // a sparse checkout never fetched it
 		case errors.Is(err, fs.ErrExist):
-			return nil // this file system cannot tell the name from another
+			return nil // it is there already, or this file system cannot tell the name from another
 		}
 		return err
 	})
@@ -133,10 +165,8 @@ func (w *viewWriter) writeEntry(disk *dir, path string, entry change.Entry) erro
 }
 
 func (w *viewWriter) writeSubfolder(disk *dir, path string, entry change.Entry) error {
-	if err := os.Mkdir(w.destination(path), 0o777); err != nil {
-		if twin, twinErr := os.Lstat(w.destination(path)); twinErr != nil || !twin.IsDir() {
-			return err
-		}
+	if err := w.makeFolder(path); err != nil {
+		return err
 	}
 	if disk != nil {
 		disk, _ = disk.openDir(entry.Name) // without it, the files come from the base's objects
@@ -149,7 +179,7 @@ func (w *viewWriter) writeSubfolder(disk *dir, path string, entry change.Entry) 
 
 // writeSubmodule leaves the folder empty if the submodule is not checked out.
 func (w *viewWriter) writeSubmodule(path string, pinned plumbing.Hash) error {
-	if err := os.Mkdir(w.destination(path), 0o777); err != nil {
+	if err := w.makeFolder(path); err != nil {
 		return err
 	}
 	repo, err := gitdir.Open(filepath.Join(w.Root(), path))
@@ -159,7 +189,7 @@ func (w *viewWriter) writeSubmodule(path string, pinned plumbing.Hash) error {
 		return err
 	}
 	defer repo.Close()
-	inner := &viewWriter{Checkout: &Checkout{repo: repo}, View: w.View, pool: w.pool, prefix: w.prefix + path + "/"}
+	inner := &viewWriter{Checkout: &Checkout{repo: repo}, viewProgress: w.viewProgress, prefix: w.prefix + path + "/"}
 	return inner.writeCommit(pinned)
 }
 

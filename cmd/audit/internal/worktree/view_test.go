@@ -22,7 +22,8 @@ func (r *repo) view(agentBegan time.Time) *gitrepo.Repo {
 	to, err := filepath.EvalSymlinks(r.t.TempDir())
 	r.must(err)
 	view := View{Relocation: Relocation{c.Root(), to}, Installed: paths(), Changed: paths("node_modules/shipped"), AgentBegan: agentBegan}
-	r.must(c.WriteView(r.t.Context(), plumbing.NewHash(r.base), view))
+	_, err = c.WriteView(r.t.Context(), plumbing.NewHash(r.base), view)
+	r.must(err)
 	return gitrepo.At(r.t, to)
 }
 
