@@ -16,7 +16,7 @@ import (
 
 func TestANewKindIsInTheContractAndAmongTheTools(t *testing.T) {
 	madeup.Add(t)
-	b := brief.Brief{Dir: t.TempDir(), PolicyPath: policy.DefaultPath}
+	b := brief.Brief{Subject: 1, Dir: t.TempDir(), PolicyPath: policy.DefaultPath}
 	if err := b.LoadPolicy(func(string) ([]byte, error) { return []byte("comment:"), nil }, "the test"); err != nil {
 		t.Fatal(err)
 	}

@@ -18,7 +18,7 @@ type Policy struct {
 	Validators         []Validator         `yaml:"validators" doc:"The repository's own checks, run after the built-in rules pass."`
 	Setup              []Command           `yaml:"setup" doc:"Commands that audit verify runs on the base before it applies the change."`
 	Verify             Requirement         `yaml:"verify" doc:"Whether publish needs the validators to be rerun on a fresh runner."`
-	Expires            Duration            `yaml:"expires" doc:"How long after the run's start a handoff may be published."`
+	Expires            Duration            `yaml:"expires" doc:"How long after the agent's run began a handoff may be published. If unset, a day where approval is due, and otherwise no limit."`
 	SelfImprovement    Patterns            `yaml:"self-improvement" doc:"The agent's own workflow and notes, which it may change within narrow rules."`
 	Agents             []string            `yaml:"agents" doc:"Further actions (owner/name) and programs that count as agents in workflows."`
 	WorkflowExceptions []WorkflowException `yaml:"workflow-exceptions" doc:"Findings of audit workflow that are accepted, and shown as notices."`

@@ -81,7 +81,6 @@ func TestManualListsEveryKey(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defaults.Expires = defaults.Lifetime()
 	var table strings.Builder
 	table.WriteString("| Key | Meaning | Default |\n|---|---|---|\n")
 	writeKeys(&table, "", reflect.ValueOf(defaults).Elem())

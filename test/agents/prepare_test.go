@@ -147,7 +147,9 @@ func TestPrepareWritesOnlyAFolderOfItsOwn(t *testing.T) {
 	w.prepare("--policy", "absent.yml").Want(2, "not in the default branch")
 	binaries.Audit(t, t.TempDir(), nil, "mcp", "--brief", w.brief).Want(2, "holds no brief")
 
-	w.begin("--agent", "codex").serve().call("add_comment", object{"body": "From the first run."})
+	w.begin().serve().refuses("add_comment", object{"body": "To whom?"}, "nowhere to go")
+	w.prepare("--agent", "codex", "--issue", fmt.Sprint(w.OpenIssue("A wish", ""))).Want(0)
+	w.serve().call("add_comment", object{"body": "From the first run."})
 	w.prepare("--policy", "absent.yml").Want(2)
 	server.ClearRequests()
 	w.prepare().Want(0)

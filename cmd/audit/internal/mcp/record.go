@@ -95,6 +95,8 @@ func (s *Server) checkAlone(kind proposal.Kind, line string) error {
 		return errors.New(describe(findings) + "None of it could be published.")
 	case kind.Output == proposal.Reviews && !s.Brief.IsPull:
 		return errors.New("this run is about no pull request, so there is nothing to review")
+	case kind.Output != "" && kind.Output != proposal.Issues && s.Brief.Subject == 0: // publish would refuse the whole run
+		return errors.New("this run is about no issue or pull request, so that has nowhere to go; the workflow can name one as prepare's issue")
 	}
 	for _, planned := range plan.Posts {
 		switch post := planned.Post.(type) {
