@@ -72,16 +72,16 @@ func newUser(t *testing.T, forge testforge.Forge, files gitrepo.Files) *user {
 func (u *user) jobTokens(workflow string) string {
 	var d struct{ Jobs map[string]job }
 	check(u.t, yaml.Unmarshal([]byte(workflow), &d))
-	var script string
+	var script strings.Builder
 	for name, j := range d.Jobs {
 		if slices.Contains(slices.Collect(maps.Values(j.Permissions)), "write") {
 			if j.Uses != "" {
 				name = "publish" // the reusable workflow's only job with its caller's permissions
 			}
-			script += fmt.Sprintf(`if [[ $GITHUB_JOB == %s && ${GITHUB_TOKEN:-} == %s ]]; then GITHUB_TOKEN=$TEST_WRITE_TOKEN; fi`+"\n", name, u.secrets["GITHUB_TOKEN"])
+			fmt.Fprintf(&script, `if [[ $GITHUB_JOB == %s && ${GITHUB_TOKEN:-} == %s ]]; then GITHUB_TOKEN=$TEST_WRITE_TOKEN; fi`+"\n", name, u.secrets["GITHUB_TOKEN"])
 		}
 	}
-	return script
+	return script.String()
 }
 
 // bookkeeping is what act says of every step, even of one that it skips.

@@ -153,7 +153,7 @@ var shared sharedRelease
 func (s *sharedRelease) get(t *testing.T) *sharedRelease {
 	s.once.Do(func() {
 		var err error
-		s.dir, err = os.MkdirTemp("", "airlock-release-")
+		s.dir, err = os.MkdirTemp("", "airlock-release-") //nolint:usetesting // it outlives the test that made it
 		check(t, err)
 		r := releaseIn(t, s.dir, hostPlatform)
 		s.server = r.server
