@@ -36,7 +36,7 @@ func (gitHub) timelineSchedulesMerge(context.Context, int) (bool, error) { retur
 func (gitHub) pullTitle(title string, _ bool) string { return title }
 
 func (g gitHub) closePull(ctx context.Context, number int, body string) error {
-	_, err := checked(g.github.PullRequests.Edit(repeatable(ctx), g.owner, g.name, number, &github.PullRequest{State: new("closed"), Body: &body}))
+	_, err := checked(g.github.PullRequests.Edit(ctx, g.owner, g.name, number, &github.PullRequest{State: new("closed"), Body: &body}))
 	return err
 }
 

@@ -109,9 +109,9 @@ func (c *Client) CreateComment(ctx context.Context, number int, body string) (Po
 	return commentOf(comment), err
 }
 
-// EditComment replaces a comment's text.
+// EditComment replaces a comment's text. It is never sent again blindly; see [Client.Once].
 func (c *Client) EditComment(ctx context.Context, id int64, body string) error {
-	_, err := checked(c.github.Issues.EditComment(repeatable(ctx), c.owner, c.name, id, &github.IssueComment{Body: &body}))
+	_, err := checked(c.github.Issues.EditComment(ctx, c.owner, c.name, id, &github.IssueComment{Body: &body}))
 	if says(err, giteaLostEdit) {
 		return nil // as if the other edit had come a moment later
 	}

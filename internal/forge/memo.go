@@ -2,6 +2,7 @@ package forge
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/google/go-github/v62/github"
@@ -13,6 +14,7 @@ type known struct {
 	self     memo[Account]
 	commits  memos[plumbing.Hash, Commit]
 	folders  memos[string, folder]
+	writes   atomic.Int64 // that were sent
 }
 
 // memo keeps the first answer that is not an error.

@@ -51,7 +51,7 @@ func TestReadOnlyClientPassesQueriesAlone(t *testing.T) {
 	}
 	for _, err := range []error{
 		gitHub{c}.mutate(t.Context(), "{ a }", nil), gitHub{c}.mutate(repeatable(t.Context()), "{ a }", nil),
-		c.ClosePull(t.Context(), 1, ""), gitea{c}.closePull(t.Context(), 1, ""), c.DeleteComment(t.Context(), 1),
+		c.ClosePull(t.Context(), &Pull{}, ""), gitea{c}.closePull(t.Context(), 1, ""), c.DeleteComment(t.Context(), 1),
 	} {
 		if !errors.Is(err, ErrReadOnly) {
 			t.Errorf("a write ended with %v", err)

@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/google/go-github/v62/github"
+
+	"github.com/airlock/airlock/internal/forge/marker"
 )
 
 // ErrPullExists means that the branch already has an open pull request.
@@ -186,17 +188,23 @@ func (c *Client) CreatePull(ctx context.Context, n NewPull) (pull *Pull, err err
 	return pull, err
 }
 
-// findCreated returns nil while the branch has no open pull request.
+// findCreated returns nil while the branch has neither this pull request nor an open one.
 func (c *Client) findCreated(ctx context.Context, n NewPull) (*Pull, error) {
 	pulls, err := c.PullsFrom(ctx, n.Branch, n.Target)
-	at := slices.IndexFunc(pulls, (*Pull).IsOpen)
-	switch {
-	case at < 0:
-		return nil, err
-	case strings.TrimSpace(pulls[at].Body) != strings.TrimSpace(n.Body):
+	for _, pull := range slices.Backward(pulls) {
+		if pull.wasGiven(n.Body) {
+			return pull, nil
+		}
+	}
+	if slices.ContainsFunc(pulls, (*Pull).IsOpen) {
 		return nil, ErrPullExists
 	}
-	return pulls[at], nil
+	return nil, err
+}
+
+// wasGiven goes by the marker, as a person may already have edited the text.
+func (p *Pull) wasGiven(body string) bool {
+	return strings.TrimSpace(p.Body) == strings.TrimSpace(body) || marker.In(body) && marker.Read(p.Body) == marker.Read(body)
 }
 
 // EditPull replaces a pull request's body and, unless that is "", its title. A draft stays
@@ -206,16 +214,33 @@ func (c *Client) EditPull(ctx context.Context, pull *Pull, title, body string) e
 	if title != "" {
 		edit.Title = new(c.dialect.pullTitle(title, pull.Draft))
 	}
-	_, err := checked(c.github.PullRequests.Edit(repeatable(ctx), c.owner, c.name, pull.Number, edit))
-	if says(err, giteaLostEdit) {
-		return fmt.Errorf("%w (%w)", ErrMoved, err)
-	}
-	return err
+	return c.rewrite(ctx, pull, body, func() error {
+		_, err := checked(c.github.PullRequests.Edit(ctx, c.owner, c.name, pull.Number, edit))
+		if says(err, giteaLostEdit) {
+			return fmt.Errorf("%w (%v)", ErrMoved, err) //nolint:errorlint // it is certain that this edit did not land
+		}
+		return err
+	})
 }
 
-// ClosePull closes a pull request and replaces its body, in one request.
-func (c *Client) ClosePull(ctx context.Context, number int, body string) error {
-	return c.dialect.closePull(ctx, number, body)
+// ClosePull closes a pull request and replaces its body, in one request. Its error wraps [ErrMoved] as that of [Client.EditPull] does.
+func (c *Client) ClosePull(ctx context.Context, pull *Pull, body string) error {
+	return c.rewrite(ctx, pull, body, func() error { return c.dialect.closePull(ctx, pull.Number, body) })
+}
+
+// rewrite sends a new body again only while the pull request is as it was, or that would erase what someone has done since.
+func (c *Client) rewrite(ctx context.Context, pull *Pull, body string, write func() error) error {
+	return c.Once(ctx, write, func() (bool, error) {
+		switch now, err := c.Pull(ctx, pull.Number); {
+		case err != nil:
+			return false, err
+		case now.wasGiven(body):
+			return true, nil
+		case now.Body != pull.Body || now.Title != pull.Title || now.IsOpen() != pull.IsOpen() || now.autoMerge != pull.autoMerge:
+			return false, ErrMoved
+		}
+		return false, nil
+	})
 }
 
 // CountBranches counts the branches whose names start with a prefix.

@@ -87,6 +87,9 @@ func (c *Client) roundTrip(r *http.Request) (*http.Response, error) {
 		return nil, c.unanswered(r, barred(fmt.Sprintf("the request leads to %s://%s, which is not the forge, so it was not sent; "+
 			"check GITHUB_SERVER_URL and GITHUB_API_URL", r.URL.Scheme, r.URL.Host)))
 	}
+	if effectOf(r) != onlyReads {
+		c.known.writes.Add(1)
+	}
 	r = r.Clone(r.Context())
 	c.dialect.adapt(r)
 	response, err := c.authorized(r)
@@ -98,6 +101,9 @@ func (c *Client) roundTrip(r *http.Request) (*http.Response, error) {
 	}
 	return response, nil
 }
+
+// WritesSent counts the writes so far, whatever came of them. A read from before the last is no longer fresh.
+func (c *Client) WritesSent() int64 { return c.known.writes.Load() }
 
 func (c *Client) authorized(r *http.Request) (*http.Response, error) {
 	retrying := &retrier{next: c.network, timeout: requestTimeout, log: c.log}

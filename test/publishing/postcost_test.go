@@ -41,7 +41,11 @@ func TestEachOutputTakesFewRoundTrips(t *testing.T) {
 				w.letAirlockDismiss()
 				w.discussed(w.audit(nil, w.say(verdict("REQUEST_CHANGES", "Not yet."), remark("a.txt", 5, "Why?"))...))
 				h := w.audit(nil, w.say(proposals(w)...)...)
-				for _, most := range []int{6, 3} {
+				limits := []int{6, 3}
+				if name == "review" && w.github != nil {
+					limits[0]++ // a thread is read again just before it is resolved
+				}
+				for _, most := range limits {
 					trips := testforge.CountTrips(w.Env(), func(env []string) { w.with(env...).deliver(h, "none", "--issue", "1") })
 					if len(trips) > most {
 						t.Errorf("%d round trips, want at most %d:%s", len(trips), most, trips)

@@ -95,7 +95,7 @@ func TestFileWithoutAPatchIsNotBlamedOnTheAgent(t *testing.T) {
 }
 
 func TestPersonsDraftUnderTheSameAccountIsLeftAlone(t *testing.T) {
-	onEveryForge(t, threadsPolicy, func(t *testing.T, w *world) {
+	onEveryForge(t, threadsPolicy, func(_ *testing.T, w *world) {
 		w.openFeature()
 		w.postAsAirlock("/pulls/1/reviews", object{"body": "A draft.", "comments": []object{w.onLine("a.txt", 1, "Not ready to say this.")}})
 		h := w.audit(nil, w.say(remark("a.txt", 5, "One."))...)

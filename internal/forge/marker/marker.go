@@ -47,7 +47,6 @@ type Marker struct {
 	// Only a pull request has these.
 	Change, Base string // the change's fingerprint, and the commit that it was judged on
 	State        string
-	Labels       string // see [Marker.Labelled]
 
 	title string // the span of the title that Airlock wrote
 	parts string // the spans of the text that Airlock wrote, with commas between
@@ -57,22 +56,6 @@ type Marker struct {
 // A run outside Actions has no ID, and nothing is newer than it.
 func (m Marker) NewerThan(run int64) bool { return run != 0 && m.Run > run }
 
-// Labelled returns the marker of a pull request that Airlock has also given these labels.
-func (m Marker) Labelled(labels []string) Marker {
-	for _, label := range m.NewLabels(labels) {
-		m.Labels = strings.TrimPrefix(m.Labels+","+labelID(label), ",")
-	}
-	return m
-}
-
-// NewLabels returns the labels that Airlock has not given yet. One that it has given, and that is gone, a person took off.
-func (m Marker) NewLabels(labels []string) []string {
-	given := strings.Split(m.Labels, ",")
-	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return slices.Contains(given, labelID(label)) })
-}
-
-func labelID(label string) string { return Digest(strings.ToLower(label))[:6] }
-
 type field struct {
 	name  string
 	value *string
@@ -81,7 +64,7 @@ type field struct {
 func (m *Marker) fields() []field {
 	return []field{
 		{"kind", &m.Kind}, {"policy", &m.Policy}, {"change", &m.Change}, {"base", &m.Base}, {"text", &m.Text},
-		{"key", &m.Key}, {"labels", &m.Labels}, {"title", &m.title}, {"parts", &m.parts}, {"state", &m.State},
+		{"key", &m.Key}, {"title", &m.title}, {"parts", &m.parts}, {"state", &m.State},
 	}
 }
 

@@ -66,13 +66,13 @@ func PullText(title, commitMessage, body string, labels []string) string {
 
 // UpgradePull gives a description's marker the spans that it lacks, where it has
 // none. It needs the pull request's title, its commit's subject, and the sets
-// of labels that it may have been opened with, of which it surely got the first.
+// of labels that it may have been opened with.
 func UpgradePull(body, title, subject string, labelSets ...[]string) string {
 	p := split(body)
 	if p.title != "" {
 		return body
 	}
-	m := p.Titled(subject).Labelled(labelSets[0])
+	m := p.Titled(subject)
 	m.Kind = Pull // an edit may have taken the marker
 	budget := maxHashed
 	for _, guess := range guessTitles(title, subject) {
@@ -83,7 +83,7 @@ func UpgradePull(body, title, subject string, labelSets ...[]string) string {
 			})
 			m.parts = parts
 			if found {
-				return m.Titled(guess.title).Labelled(labels).Restamp(body)
+				return m.Titled(guess.title).Restamp(body)
 			}
 			if budget <= 0 {
 				return m.Restamp(body)

@@ -3,6 +3,7 @@ package deliver
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -85,7 +86,8 @@ func (d *delivery) push(ctx context.Context, branch string, from plumbing.Hash, 
 		action = created
 	}
 	err := d.write(d.branchWrite(action, draft.commit.ID), func() error {
-		return d.forge.Push(ctx, branch, from, draft.commit.ID, draft.objects)
+		err := d.forge.Push(ctx, branch, from, draft.commit.ID, draft.objects)
+		return d.unlessLanded(ctx, err, branch, draft.commit.ID, true)
 	})
 	isWorkflow := func(f *change.File) bool { return strings.HasPrefix(f.Path, ".github/workflows/") }
 	if !slices.ContainsFunc(d.Change.Files, isWorkflow) {
@@ -96,12 +98,24 @@ func (d *delivery) push(ctx context.Context, branch string, from plumbing.Hash, 
 
 // restore takes this run's commit off a branch, unless someone has built on it.
 func (d *delivery) restore(ctx context.Context, branch string, commit, before plumbing.Hash) error {
-	if err := d.forge.Push(ctx, branch, commit, before, nil); err != nil {
+	err := d.forge.Push(ctx, branch, commit, before, nil)
+	if err := d.unlessLanded(ctx, err, branch, commit, false); err != nil {
 		return err
 	}
 	d.Operation = none
 	d.record(d.branchWrite(restored, before))
 	return nil
+}
+
+// unlessLanded drops a push's error if the branch has the commit, or lacks it, as wanted. What moved the
+// branch may be that very push, after its reply was lost, and someone may have built on it since.
+func (d *delivery) unlessLanded(ctx context.Context, err error, branch string, commit plumbing.Hash, wanted bool) error {
+	if errors.Is(err, forge.ErrMoved) {
+		if has, lookErr := d.forge.Contains(ctx, branch, commit); lookErr == nil && has == wanted {
+			return nil
+		}
+	}
+	return err
 }
 
 func (d *delivery) branchWrite(action string, commit plumbing.Hash) report.Write {

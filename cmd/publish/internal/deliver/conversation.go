@@ -59,7 +59,7 @@ type conversation struct {
 	kind   string // of its writes in the report
 
 	own        []forge.Post // oldest first
-	writesSeen int          // how many the run had made at the last look
+	writesSeen int64        // how many the run had made at the last look
 }
 
 func (d *delivery) conversation(number int, kind string) *conversation {
@@ -73,8 +73,16 @@ func (t *conversation) look(ctx context.Context) error {
 		return err
 	})
 	t.own = slices.DeleteFunc(all, func(post forge.Post) bool { return !t.wrote(self, post, marker.Read(post.Body)) })
-	t.writesSeen = len(t.Writes)
+	t.writesSeen = t.forge.WritesSent()
 	return err
+}
+
+// refresh looks again if the run has written since it last did, as someone else may have too.
+func (t *conversation) refresh(ctx context.Context) error {
+	if t.writesSeen == t.forge.WritesSent() {
+		return nil
+	}
+	return t.look(ctx)
 }
 
 func (t *conversation) lookAndPut(ctx context.Context, wanted ...comment) error {
@@ -86,8 +94,6 @@ func (t *conversation) lookAndPut(ctx context.Context, wanted ...comment) error 
 
 // put posts the comments that are missing, and then brings each up to date.
 func (t *conversation) put(ctx context.Context, wanted ...comment) error {
-	// An edit needs a fresh look, as a person may have edited while the run wrote other things.
-	stale := len(t.Writes) > t.writesSeen && slices.ContainsFunc(wanted, func(c comment) bool { return c.inPlace })
 	made := map[int64]bool{}
 	for _, c := range wanted {
 		if len(c.copiesIn(t.own)) > 0 {
@@ -101,12 +107,6 @@ func (t *conversation) put(ctx context.Context, wanted ...comment) error {
 		t.recordPost(t.kind, created, t.number, post)
 		made[post.ID] = true
 	}
-	// No forge stops racing runs from posting the same, so look again.
-	if stale || len(made) > 0 {
-		if err := t.look(ctx); err != nil {
-			return err
-		}
-	}
 	for _, c := range wanted {
 		if err := t.settle(ctx, c, made); err != nil {
 			return err
@@ -115,19 +115,22 @@ func (t *conversation) put(ctx context.Context, wanted ...comment) error {
 	return nil
 }
 
-// settle keeps the oldest copy of a comment, with the newest text, and withdraws the others.
+// settle keeps the oldest copy of a comment, with the newest text, and withdraws those of racing runs.
 func (t *conversation) settle(ctx context.Context, c comment, made map[int64]bool) error {
+	if err := t.refresh(ctx); err != nil {
+		return err
+	}
 	copies := c.copiesIn(t.own)
 	if len(copies) == 0 {
 		return nil // the forge does not list it yet
 	}
 	kept := copies[0]
-	action, body := c.decide(kept)
+	action, _ := c.decide(kept)
 	switch action {
 	case superseded:
 		t.warn("", "the %s on #%d is from a newer run, so this run's text did not replace it", t.kind, t.number)
 	case updated:
-		if err := unlessDry(t.forge.EditComment(ctx, kept.ID, body)); err != nil {
+		if err := t.edit(ctx, c, kept); err != nil {
 			return err
 		}
 	}
@@ -142,7 +145,32 @@ func (t *conversation) settle(ctx context.Context, c comment, made map[int64]boo
 	return nil
 }
 
+// edit starts each try from what the forge has just shown.
+func (t *conversation) edit(ctx context.Context, c comment, old forge.Post) error {
+	action, body := c.decide(old)
+	write := func() error { return t.forge.EditComment(ctx, old.ID, body) }
+	landed := func() (bool, error) {
+		err := t.look(ctx)
+		now, found := t.find(old.ID)
+		action, body = c.decide(now)
+		return !found || action != updated, err
+	}
+	return unlessDry(t.forge.Once(ctx, write, landed))
+}
+
+func (t *conversation) find(id int64) (forge.Post, bool) {
+	if at := slices.IndexFunc(t.own, func(post forge.Post) bool { return post.ID == id }); at >= 0 {
+		return t.own[at], true
+	}
+	return forge.Post{}, false
+}
+
 func (t *conversation) withdraw(ctx context.Context, c comment, duplicate forge.Post) error {
+	err := t.refresh(ctx)
+	duplicate, found := t.find(duplicate.ID)
+	if err != nil || !found {
+		return err
+	}
 	m := marker.Read(duplicate.Body)
 	if m.Text != c.mark.Text && m.NewerThan(c.mark.Run) {
 		return nil // its own run moves the text to the copy that stays

@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,6 +26,7 @@ type progress struct {
 	last       action        // of push and describe, the one done last; opening counts as describing
 	commit     plumbing.Hash // that it pushed
 	pushedOver plumbing.Hash // the tip before that
+	wasClosed  int           // the branch's latest pull request, if none was open at the push
 	replaced   marker.Marker // that stood before it described
 	title      string        // that it wrote, until it has written it twice
 	waits      int           // since it last wrote
@@ -96,6 +98,8 @@ func decide(g goal, s *branchState, done progress) decision {
 		return because(refuse, ownBranch, "%s is the target branch, which Airlock never writes", g.branch)
 	case s.isProtected():
 		return because(refuse, ownBranch, "%s is a protected branch, which Airlock never writes", g.branch)
+	case done.last == push && s.pull != nil && !s.foreignCommit.IsZero() && !s.scheduled:
+		return decision{action: describe} // a person has already built on the push
 	case isBlocked:
 		return obstacle
 	case s.pull == nil && s.othersOpen >= g.maxOpen:
@@ -137,7 +141,8 @@ func decideWithoutChange(g goal, s *branchState) decision {
 // it that the branch agrees.
 func decideRace(g goal, s *branchState, done progress) (d decision, raced bool) {
 	pushed, described := done.last == push, done.last == describe && s.pull != nil
-	mayRestore := pushed && s.pull != nil && s.tip.ID == done.commit && !done.pushedOver.IsZero()
+	pull := cmp.Or(s.pull, s.foreignPull)
+	mayRestore := pushed && pull != nil && s.tip.ID == done.commit && !done.pushedOver.IsZero()
 	otherChange := s.change != "" && s.change != g.mark.Change
 	otherText := !g.hasText(s)
 
@@ -146,6 +151,8 @@ func decideRace(g goal, s *branchState, done progress) (d decision, raced bool) 
 		return decision{action: wait}, true // the forge lags, or another run has pushed its commit again
 	case mayRestore && s.scheduled:
 		return because(restore, "", "the merge of #%d was scheduled during the push, so the push was taken back", s.pull.Number), true
+	case mayRestore && pull.Number <= done.wasClosed:
+		return because(restore, "", "#%d was reopened during the push, so the push was taken back", pull.Number), true
 	case mayRestore && g.isOlderThan(s.mark.Run) && s.mark.Change != g.mark.Change:
 		return because(restore, "", "a later run confirmed #%d during the push, so the push was taken back", s.pull.Number), true
 	case described && otherText && s.mark == done.replaced:

@@ -112,10 +112,8 @@ func (p *Prepared) Deliver(ctx context.Context, evidence string) (Outcome, error
 	switch {
 	case d.Destination.IsPull():
 		steps = slices.Insert(steps, 0, d.followUp)
-	case p.proposer != nil && d.hasChange():
-		steps = slices.Insert(steps, 0, p.proposer.propose)
 	case p.proposer != nil:
-		steps = slices.Insert(steps, 0, p.proposer.proposeNothing)
+		steps = slices.Insert(steps, 0, p.proposer.propose)
 	}
 	for _, step := range steps {
 		if d.refused() {

@@ -48,11 +48,10 @@ func (p *proposer) describe(ctx context.Context, s *branchState) error {
 	body := p.upgraded(s.pull)
 	old := marker.Read(body)
 	mark := p.goal.mark
-	mark.Labels = old.Labels
 	switch {
 	case old.State == marker.Pending:
 		mark.State = marker.Pending
-	case len(old.NewLabels(p.Plan.Labels)) > 0:
+	case len(s.pull.LacksLabels(p.Plan.Labels)) > 0:
 		mark.State = marker.Unlabelled
 	}
 
@@ -115,7 +114,6 @@ func (p *proposer) confirm(ctx context.Context, s *branchState) error {
 	mark := s.mark
 	mark.Run = max(mark.Run, p.goal.mark.Run)
 	if p.goal.hasChange() {
-		mark = mark.Labelled(p.Plan.Labels)
 		mark.State = ""
 		p.progress = progress{last: describe, replaced: s.mark, decorated: p.progress.decorated}
 	}
@@ -158,5 +156,5 @@ func (p *proposer) close(ctx context.Context, pull *forge.Pull, state, why strin
 	} else {
 		mark.Run = 0 // a duplicate outranks nothing
 	}
-	return p.write(pullWrite(pull, closed), func() error { return p.forge.ClosePull(ctx, pull.Number, mark.Annotate(pull.Body, why)) })
+	return p.write(pullWrite(pull, closed), func() error { return p.forge.ClosePull(ctx, pull, mark.Annotate(pull.Body, why)) })
 }

@@ -19,20 +19,20 @@ func (d *delivery) hasExtras() bool {
 
 // decorate adds labels, assignees, reviewers and the milestone. None is fatal.
 // It reports whether all are settled, or whether a rerun should try again.
-func (d *delivery) decorate(ctx context.Context, pull *forge.Pull, mark marker.Marker) (settled bool) {
-	labelled := d.addLabels(ctx, pull, mark.NewLabels(d.Plan.Labels))
+func (p *proposer) decorate(ctx context.Context, pull *forge.Pull, mark marker.Marker) (settled bool) {
+	labelled := p.addLabels(ctx, pull)
 	if mark.State == marker.Unlabelled {
 		return labelled
 	}
 
-	s := d.Policy.PullRequest
+	s := p.Policy.PullRequest
 	assign := func(logins []string) ([]string, error) {
-		err := d.forge.Assign(ctx, &pull.Issue, logins)
+		err := p.forge.Assign(ctx, &pull.Issue, logins)
 		return pull.LacksAssignees(logins), err
 	}
-	requestUsers := func(logins []string) ([]string, error) { return nil, d.forge.RequestUsers(ctx, pull.Number, logins) }
-	requestTeams := func(teams []string) ([]string, error) { return nil, d.forge.RequestTeams(ctx, pull.Number, teams) }
-	setMilestone := func([]string) ([]string, error) { return nil, d.forge.SetMilestone(ctx, pull.Number, int(s.Milestone)) }
+	requestUsers := func(logins []string) ([]string, error) { return nil, p.forge.RequestUsers(ctx, pull.Number, logins) }
+	requestTeams := func(teams []string) ([]string, error) { return nil, p.forge.RequestTeams(ctx, pull.Number, teams) }
+	setMilestone := func([]string) ([]string, error) { return nil, p.forge.SetMilestone(ctx, pull.Number, int(s.Milestone)) }
 	var milestone []string
 	if s.Milestone != 0 {
 		milestone = []string{strconv.Itoa(int(s.Milestone))}
@@ -40,17 +40,29 @@ func (d *delivery) decorate(ctx context.Context, pull *forge.Pull, mark marker.M
 
 	results := []bool{
 		labelled,
-		d.add(pull, "assignees", pull.LacksAssignees(logins(s.Assignees)), assign),
-		d.add(pull, "reviewers", logins(s.Reviewers), requestUsers),
-		d.add(pull, "team-reviewers", logins(s.TeamReviewers), requestTeams),
-		d.add(pull, "milestone", milestone, setMilestone),
+		p.add(pull, "assignees", pull.LacksAssignees(logins(s.Assignees)), assign),
+		p.add(pull, "reviewers", logins(s.Reviewers), requestUsers),
+		p.add(pull, "team-reviewers", logins(s.TeamReviewers), requestTeams),
+		p.add(pull, "milestone", milestone, setMilestone),
 	}
 	return !slices.Contains(results, false)
 }
 
-func (d *delivery) addLabels(ctx context.Context, pull *forge.Pull, labels []string) (settled bool) {
-	return d.add(pull, "labels", pull.LacksLabels(labels), func(names []string) ([]string, error) {
-		err := d.forge.AddLabels(ctx, &pull.Issue, names)
+// addLabels leaves out those that the pull request has had before, since someone took them off.
+func (p *proposer) addLabels(ctx context.Context, pull *forge.Pull) (settled bool) {
+	labels := pull.LacksLabels(p.Plan.Labels)
+	if len(labels) > 0 && p.Operation != created {
+		changes, err := p.forge.LabelChanges(ctx, pull.Number)
+		if err != nil {
+			p.warn("rerun the job to add them", "#%d did not get the labels %s: %v", pull.Number, strings.Join(labels, ", "), err)
+			return false
+		}
+		labels = slices.DeleteFunc(labels, func(label string) bool {
+			return slices.ContainsFunc(changes, func(c forge.LabelChange) bool { return strings.EqualFold(c.Name, label) })
+		})
+	}
+	return p.add(pull, "labels", labels, func(names []string) ([]string, error) {
+		err := p.forge.AddLabels(ctx, &pull.Issue, names)
 		return pull.LacksLabels(names), err
 	})
 }

@@ -76,11 +76,7 @@ func (d *delivery) newGoal(ctx context.Context) (g goal, err error) {
 func (p *proposer) propose(ctx context.Context) error {
 	s, lost := p.first, errInFlight
 	for round, losses := 0, 0; round < maxRounds && losses < maxRounds/2; round++ {
-		if err := p.withdrawDuplicates(ctx, s); err != nil {
-			return err
-		}
-		p.adopt(s)
-		more, err := p.apply(ctx, decide(p.goal, s, p.progress), s)
+		more, err := p.step(ctx, s)
 		if errors.Is(err, forge.ErrMoved) || errors.Is(err, forge.ErrPullExists) || errors.Is(err, errInFlight) {
 			lost, p.raced = err, true
 			losses++
@@ -96,16 +92,19 @@ func (p *proposer) propose(ctx context.Context) error {
 	return fmt.Errorf("the branch or its pull request keeps changing; rerun the job, and %s (%w)", serialise, lost)
 }
 
-// proposeNothing takes the one step of a run without a change. It goes by the first look, as [proposer.wouldClose] does.
-func (p *proposer) proposeNothing(ctx context.Context) error {
-	d := decide(p.goal, p.first, progress{})
-	if d.action == closePull {
-		if err := p.withdrawDuplicates(ctx, p.first); err != nil {
-			return err
+func (p *proposer) step(ctx context.Context, s *branchState) (more bool, err error) {
+	if p.goal.hasChange() {
+		p.adopt(s)
+	}
+	d := decide(p.goal, s, p.progress)
+	// Only a run that would close at its first look has been asked for approval.
+	p.goal.mayClose = p.goal.mayClose && d.action == closePull
+	if p.goal.hasChange() || d.action == closePull {
+		if err := p.withdrawDuplicates(ctx, s); err != nil {
+			return false, err
 		}
 	}
-	_, err := p.apply(ctx, d, p.first)
-	return err
+	return p.apply(ctx, d, s)
 }
 
 func (p *proposer) wouldClose() bool { return decide(p.goal, p.first, progress{}).action == closePull }
@@ -148,7 +147,7 @@ func (p *proposer) apply(ctx context.Context, d decision, s *branchState) (more 
 		p.progress.decorated = true
 		return p.decorate(ctx, s.pull, s.mark), nil
 	case confirm:
-		return true, p.confirm(ctx, s)
+		return p.goal.hasChange(), p.confirm(ctx, s)
 	case restore:
 		pushed := p.progress
 		p.progress = progress{}
@@ -181,6 +180,9 @@ func (p *proposer) pushChange(ctx context.Context, s *branchState) error {
 	}
 	p.progress = progress{last: push, commit: p.draft.commit.ID, pushedOver: s.tip.ID, decorated: p.progress.decorated}
 	if s.pull == nil {
+		if len(s.closed) > 0 {
+			p.progress.wasClosed = s.closed[0].Number
+		}
 		return nil
 	}
 	if s.followUps > 0 {

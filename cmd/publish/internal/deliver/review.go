@@ -34,6 +34,7 @@ type reviewer struct {
 	reviews    []*forge.Review // Airlock's own under this policy, oldest first
 	unfinished []*forge.Review // the account's pending ones: a failed request's, or a person's
 	threads    []*forge.Thread // everyone's
+	writesSeen int64           // how many the run had made at the last look
 }
 
 func (d *delivery) prepareReview(ctx context.Context) (step, error) {
@@ -97,7 +98,7 @@ func (r *reviewer) look(ctx context.Context) (err error) {
 		all, r.threads, err = r.forge.ReviewsAndThreads(ctx, r.Subject)
 		return err
 	})
-	r.reviews, r.unfinished = nil, nil
+	r.reviews, r.unfinished, r.writesSeen = nil, nil, r.forge.WritesSent()
 	for _, review := range all {
 		switch {
 		case review.Pending && review.Author.Is(r.self) && review.Marker.Kind == "":
@@ -137,6 +138,12 @@ func (r *reviewer) put(ctx context.Context) error {
 		}
 	}
 	dismissals, renewed := r.dismissals(ctx)
+	// Someone may have written in a thread while the run wrote other things.
+	if len(r.resolutions(ctx)) > 0 && r.writesSeen < r.forge.WritesSent() {
+		if err := r.look(ctx); err != nil {
+			return err
+		}
+	}
 	failures := r.writeAtOnce(slices.Concat(dismissals, r.resolutions(ctx)))
 	// A repository may keep dismissing to some people, which is no reason to fail every later review.
 	for i, err := range failures[:len(dismissals)] {
