@@ -40,7 +40,11 @@ func (a *auditor) readChange(ctx context.Context, handoffDir string, r *report.R
 
 // checkOwnWork refuses a change that holds other people's commits.
 func (a *auditor) checkOwnWork(edits *change.Change, handoffDir string, r *report.Report) error {
-	how, err := a.checkout.ForeignWork(edits)
+	target := a.Env.PullTarget()
+	if pull := a.destination.Pull; pull != nil {
+		target = pull.Base.Ref
+	}
+	how, err := a.checkout.ForeignWork(edits, target)
 	if how == "" {
 		return err
 	}

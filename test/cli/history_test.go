@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,20 +62,22 @@ var histories = map[string]string{
 	"reset -q --hard origin/old":   "by a reset",
 	"checkout -q old;" + ownCommit: "by a checkout",
 
-	"merge -q origin/ahead":                                            "by a merge",
-	"merge -q --no-ff origin/ahead":                                    "by a merge",
-	"merge -q origin/clean;" + ownCommit:                               "by a merge",
-	"merge -q origin/clean; checkout -qb new":                          "by a merge",
-	"merge -q --squash origin/clean":                                   "a merge is under way",
-	"pull -q --no-rebase origin clean":                                 "by a merge",
-	"pull -q --rebase origin clean":                                    "by a rebase",
-	"rebase -q origin/clean":                                           "by a rebase",
-	ownCommit + "; rebase -q origin/ahead":                             "by a rebase",
-	"! merge origin/conflict; edit docs/newer.md":                      "a merge is under way",
-	"! rebase origin/conflict; edit docs/newer.md":                     "a rebase is under way",
-	"! merge origin/conflict; edit docs/newer.md; commit -qam Resolve": "by a merge",
-	"merge -q origin/clean; reset -q origin/work":                      "a reset kept",
-	"checkout -q old; reset -q --soft origin/work":                     "a reset kept",
+	"merge -q origin/ahead":                                                          "by a merge",
+	"merge -q --no-ff origin/ahead":                                                  "by a merge",
+	"merge -q origin/clean;" + ownCommit:                                             "by a merge",
+	"merge -q origin/clean; checkout -qb new":                                        "by a merge",
+	"merge -q --squash origin/clean":                                                 "a merge is under way",
+	"pull -q --no-rebase origin clean":                                               "by a merge",
+	"pull -q --rebase origin clean":                                                  "by a rebase",
+	"rebase -q origin/clean":                                                         "by a rebase",
+	ownCommit + "; rebase -q origin/ahead":                                           "by a rebase",
+	"! merge origin/conflict; edit docs/newer.md":                                    "a merge is under way",
+	"! rebase origin/conflict; edit docs/newer.md":                                   "a rebase is under way",
+	"! merge origin/conflict; edit docs/newer.md; commit -qam Resolve":               "by a merge",
+	"merge -q origin/clean; reset -q origin/work":                                    "a reset kept",
+	"checkout -q old; reset -q --soft origin/work":                                   "a reset kept",
+	"merge -q origin/clean; reset -q origin/work; stash -qu; stash pop -q":           "a reset kept",
+	"merge -q origin/clean; reset -q origin/work;" + ownCommit + "; reset -q HEAD~1": "a reset kept",
 
 	"checkout -qb new;" + ownCommit:                                                 "",
 	"edit docs/own.md; add .; commit -q --amend --no-edit":                          "",
@@ -129,6 +132,54 @@ func TestOnlyTheAgentsOwnWorkShipsFromAShallowClone(t *testing.T) {
 		"fetch -q --deepen=2; merge -q origin/ahead":          "by a merge",
 		"merge -q --allow-unrelated-histories origin/clean":   "by a merge",
 		"config core.logAllRefUpdates false; checkout -q old": "HEAD left the base",
+	} {
+		t.Run(script, func(t *testing.T) { start.copy(t).wantHistory(script, phrase) })
+	}
+}
+
+func TestASquashMergeOfTheTargetIsRefused(t *testing.T) {
+	t.Parallel()
+	start := historyWorld(t)
+	const squash, takeFile = "merge -q --squash origin/clean; commit -qm Update", "checkout -q origin/clean -- docs/d.md; commit -qm Take"
+	for script, phrase := range map[string]string{
+		squash:                   "squash merge of clean",
+		ownCommit + ";" + squash: "squash merge of clean",
+		"checkout -qb new;" + squash + ";" + ownCommit:                 "squash merge of clean",
+		"pull -q --squash --no-rebase origin clean; commit -qm Update": "squash merge of clean",
+
+		takeFile: "",
+		"edit docs/own.md; stash -qu; stash pop -q;" + takeFile:                                       "",
+		"merge -q origin/work; cherry-pick origin/clean":                                              "",
+		"merge -q origin/work; rm -q docs/newer.md; commit -qm Revert":                                "",
+		"checkout -qb new;" + ownCommit + "; checkout -q work; merge -q --squash new; commit -qm Own": "",
+	} {
+		t.Run(script, func(t *testing.T) {
+			w := start.copy(t)
+			w.env = append(slices.Clone(w.env), "GITHUB_BASE_REF=clean")
+			w.wantHistory(script, phrase)
+		})
+	}
+}
+
+// actions/checkout makes no clone: it fetches one commit into an empty repository.
+func TestOnlyTheAgentsOwnWorkShipsFromARunnersCheckout(t *testing.T) {
+	t.Parallel()
+	start := historyWorld(t)
+	origin := start.Git("remote", "get-url", "origin")
+	start.Repo = gitrepo.At(t, t.TempDir())
+	start.runGit("init -q; remote add origin " + origin + "; fetch -q --no-tags --depth=1 origin +" + start.base +
+		":refs/remotes/origin/work; checkout -q --force -B work refs/remotes/origin/work")
+	const amend = "edit docs/own.md; add .; commit -q --amend -m Amended"
+	for script, phrase := range map[string]string{
+		ownCommit + "; commit -q --amend -m Reworded":                                                   "",
+		amend + "; commit -q --amend -m Again":                                                          "",
+		amend + "; reset -q origin/work":                                                                "",
+		ownCommit + "; revert --no-edit HEAD":                                                           "",
+		ownCommit + "; pull -q --rebase origin work":                                                    "",
+		"switch -q --detach;" + ownCommit + "; fetch -q --unshallow":                                    "",
+		"worktree add -q -b side .git/side; -C .git/side commit -q --allow-empty -m Own; merge -q side": "",
+		"fetch -q --depth=1 origin old; checkout -q FETCH_HEAD":                                         "HEAD left the base",
+		"pull -q --ff-only origin ahead":                                                                "by a merge",
 	} {
 		t.Run(script, func(t *testing.T) { start.copy(t).wantHistory(script, phrase) })
 	}

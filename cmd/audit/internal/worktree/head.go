@@ -17,7 +17,8 @@ const maxCommits = 5000
 // ForeignWork says how commits that the agent did not make have come into a
 // change, or returns "" if none have. It catches an honest agent's slip: a
 // hostile one can make the same edits by hand, and the rules judge those.
-func (c *Checkout) ForeignWork(edits *change.Change) (string, error) {
+// Target is the short name of a pull request's target branch, or "".
+func (c *Checkout) ForeignWork(edits *change.Change, target string) (string, error) {
 	if operation := c.repo.Unfinished(); operation != "" {
 		return "a " + operation + " is under way in the checkout", nil
 	}
@@ -26,19 +27,22 @@ func (c *Checkout) ForeignWork(edits *change.Change) (string, error) {
 		return "", err
 	}
 	h := history{Checkout: c, base: edits.Base.Commit, moves: c.repo.Moves()}
-	last := h.lastJump()
 	if !h.isOwn(head) {
-		return fmt.Sprintf("HEAD left the base %.7s for %.7s, by a %s", h.base, head, last), nil
+		return fmt.Sprintf("HEAD left the base %.7s for %.7s, by a %s", h.base, head, h.lastJump()), nil
 	}
-	if last != "reset" {
-		return "", nil
+	if left := h.keptByReset(edits); !left.IsZero() {
+		return fmt.Sprintf("HEAD left the base for %.7s, by a %s, and a reset kept that commit's files", left, anyJump), nil
 	}
-	// A reset may move HEAD back to the base, and leave the other commits' work on disk.
-	before, err := c.repo.Ref("ORIG_HEAD")
-	if err != nil || h.isOwn(before) || !c.repeats(edits, before) {
-		return "", err
+	if h.squashed(edits, c.fetchedBranch(target)) {
+		return "a commit holds a squash merge of " + target, nil
 	}
-	return fmt.Sprintf("HEAD left the base for %.7s, by a %s, and a reset kept that commit's files", before, anyJump), nil
+	return "", nil
+}
+
+// fetchedBranch returns zero for a branch that was not fetched.
+func (c *Checkout) fetchedBranch(name string) plumbing.Hash {
+	commit, _ := c.repo.Ref("refs/remotes/origin/" + name)
+	return commit
 }
 
 // StartedFrom reports whether HEAD was ever at a commit, or may have been.
@@ -58,7 +62,7 @@ type history struct {
 func (h history) isOwn(tip plumbing.Hash) bool {
 	commits, endsAtBase := h.commitsFrom(tip)
 	for _, move := range h.moves {
-		if strings.HasPrefix(move.Reason, "commit") {
+		if strings.HasPrefix(move.Command, "commit") {
 			delete(commits, move.To) // made here, even if it has been pushed since
 		}
 	}
@@ -104,9 +108,9 @@ func (h history) parents(commit plumbing.Hash) []plumbing.Hash {
 // baseAndAmendments returns the base, and what git commit --amend made of it.
 func (h history) baseAndAmendments() map[plumbing.Hash]bool {
 	commits := map[plumbing.Hash]bool{h.base: true}
-	for i := 1; i < len(h.moves); i++ {
-		if commits[h.moves[i-1].To] && strings.HasPrefix(h.moves[i].Reason, "commit (amend)") {
-			commits[h.moves[i].To] = true
+	for _, move := range h.moves {
+		if commits[move.From] && move.Command == "commit (amend)" {
+			commits[move.To] = true
 		}
 	}
 	return commits
@@ -116,14 +120,13 @@ const anyJump = "checkout, merge or rebase"
 
 // lastJump names the last command that moved HEAD to commits which it did not make.
 func (h history) lastJump() string {
-	for i := len(h.moves) - 1; i > 0; i-- {
-		command, _, _ := strings.Cut(h.moves[i].Reason, ":")
-		switch {
+	for _, move := range slices.Backward(h.moves) {
+		switch command := move.Command; {
 		case strings.HasPrefix(command, "rebase"), strings.HasSuffix(command, "(finish)"): // the latter is pull --rebase
 			return "rebase"
 		case strings.HasPrefix(command, "merge"), strings.HasPrefix(command, "pull"), command == "commit (merge)":
 			return "merge"
-		case h.moves[i].To == h.moves[i-1].To: // a new branch, or a stash
+		case move.To == move.From, move.From.IsZero(): // a new branch, a stash, or the first checkout
 		case command == "checkout", command == "reset":
 			return command
 		}
@@ -131,27 +134,87 @@ func (h history) lastJump() string {
 	return anyJump
 }
 
-// repeats reports whether a change holds all that another commit does to its base.
-func (c *Checkout) repeats(edits *change.Change, commit plumbing.Hash) bool {
-	other, err := change.NewSnapshot(c, commit)
-	if err != nil {
+// keptByReset returns a commit of other people's whose work stayed on disk when a reset moved HEAD away, or zero.
+func (h history) keptByReset(edits *change.Change) plumbing.Hash {
+	const maxResets = 20
+	resets := 0
+	for _, move := range slices.Backward(h.moves) {
+		switch {
+		case move.From == move.To:
+		case move.Command == "checkout", resets == maxResets:
+			return plumbing.ZeroHash
+		case move.Command == "reset":
+			resets++
+			if h.isOwn(move.From) {
+				continue
+			}
+			if identical, untouched := h.overlap(edits, h.base, move.From); identical > 0 && untouched == 0 {
+				return move.From
+			}
+		}
+	}
+	return plumbing.ZeroHash
+}
+
+// squashed reports whether a committed squash merge brought files of a branch into the change.
+// Its one trace is an ORIG_HEAD that no entry in the log of HEAD explains.
+func (h history) squashed(edits *change.Change, branch plumbing.Hash) bool {
+	began, _ := h.repo.Ref("ORIG_HEAD") // a hint may be missing
+	if began.IsZero() || branch.IsZero() {
 		return false
 	}
-	theirs, err := change.Load(c, edits.Base.Commit, other.Tree)
+	committed := false
+	for _, move := range h.moves {
+		if move.From == began && move.Command != "checkout" {
+			committed = committed || move.Command == "commit"
+			if move.Command == "reset" || move.Command == "cherry-pick" { // a stash is a reset too
+				return false
+			}
+		}
+	}
+	if !committed {
+		return false
+	}
+	identical, _ := h.overlap(edits, h.mergeBase(branch), branch)
+	return identical > 0
+}
+
+// mergeBase returns the nearest commit that a branch shares with the base, or zero.
+func (h history) mergeBase(branch plumbing.Hash) plumbing.Hash {
+	shared, _ := h.commitsFrom(h.parents(h.base)...)
+	shared[h.base] = true
+	seen := map[plumbing.Hash]bool{}
+	for queue := []plumbing.Hash{branch}; len(queue) > 0 && len(seen) < maxCommits; queue = queue[1:] {
+		if id := queue[0]; shared[id] {
+			return id
+		} else if !seen[id] {
+			seen[id], queue = true, append(queue, h.parents(id)...)
+		}
+	}
+	return plumbing.ZeroHash
+}
+
+// overlap counts, of the files that differ between two commits, those to which
+// a change gives the same content, and those that it does not touch.
+func (c *Checkout) overlap(edits *change.Change, from, to plumbing.Hash) (identical, untouched int) {
+	other, err := change.NewSnapshot(c, to)
 	if err != nil {
-		return false // it is too large to be part of a change, or was never fetched whole
+		return 0, 0
+	}
+	theirs, err := change.Load(c, from, other.Tree)
+	if err != nil {
+		return 0, 0 // it is too large to be part of a change, or was never fetched whole
 	}
 	ours := map[string]plumbing.Hash{}
 	for _, f := range edits.Files {
 		ours[f.Path] = f.New.ID
 	}
-	identical := false
 	for _, f := range theirs.Files {
-		id, changed := ours[f.Path]
-		if !changed {
-			return false
+		if id, changed := ours[f.Path]; !changed {
+			untouched++
+		} else if id == f.New.ID {
+			identical++
 		}
-		identical = identical || id == f.New.ID
 	}
-	return identical
+	return identical, untouched
 }

@@ -70,23 +70,10 @@ func (s *scanner) isMountPoint(file, top string) bool {
 }
 
 func (s *scanner) matchesTarget(file string, now change.Entry) bool {
-	target := s.target()
-	if target == nil {
+	target, err := s.target()
+	if err != nil { // it was not fetched, so nothing was reset to it
 		return false
 	}
 	entry, err := target.Lookup(file)
 	return (err == nil || errors.Is(err, fs.ErrNotExist)) && entry.ID == now.ID && (entry.Mode == now.Mode || !s.fileMode || !s.symlinks)
-}
-
-// openTarget returns nil if the target branch was not fetched, as then nothing was reset to it.
-func (s *scanner) openTarget() *change.Snapshot {
-	if s.Target == "" {
-		return nil
-	}
-	commit, err := s.Resolve("refs/remotes/origin/" + s.Target)
-	if err != nil {
-		return nil
-	}
-	target, _ := change.NewSnapshot(s.Checkout, commit)
-	return target
 }

@@ -54,7 +54,7 @@ type scanner struct {
 	sparse     sparseSet
 	named      map[string]bool // Named, and the folders above them with a final slash
 	stamps     func() map[gitdir.Stamp]bool
-	target     func() *change.Snapshot
+	target     func() (*change.Snapshot, error)
 	claudeRan  bool       // claude-code-action has reset its files
 	loading    sync.Mutex // held while a large file is in memory but not yet counted
 
@@ -83,11 +83,11 @@ func (c *Checkout) Scan(ctx context.Context, base plumbing.Hash, o Options) (*Sc
 		sparse:     readSparseSet(c.repo),
 		named:      withFolders(o.Named),
 		stamps:     sync.OnceValue(c.repo.Stamps),
+		target:     sync.OnceValues(func() (*change.Snapshot, error) { return change.NewSnapshot(c, c.fetchedBranch(o.Target)) }),
 		result:     Scan{New: change.Objects{}},
 		omitted:    map[omission]bool{},
 	}
 	defer s.pool.stop(nil)
-	s.target = sync.OnceValue(s.openTarget)
 	root, err := openRoot(c.Root())
 	if err != nil {
 		return nil, err

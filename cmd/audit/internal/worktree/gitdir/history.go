@@ -23,8 +23,8 @@ func (r *Repo) Unfinished() string {
 
 // Move is one entry in the log of HEAD.
 type Move struct {
-	To     plumbing.Hash
-	Reason string // as git words it, such as "commit: Fix a typo"
+	From, To plumbing.Hash
+	Command  string // as git words it, such as "commit (amend)"
 }
 
 // Moves returns the log of HEAD, oldest first. It is empty where git keeps none, or keeps it in a reftable.
@@ -32,7 +32,8 @@ func (r *Repo) Moves() (moves []Move) {
 	for line := range strings.Lines(string(readHint(filepath.Join(r.gitDir, "logs", "HEAD")))) {
 		header, reason, _ := strings.Cut(line, "\t")
 		if fields := strings.Fields(header); len(fields) > 1 {
-			moves = append(moves, Move{plumbing.NewHash(fields[1]), reason})
+			command, _, _ := strings.Cut(reason, ":")
+			moves = append(moves, Move{plumbing.NewHash(fields[0]), plumbing.NewHash(fields[1]), command})
 		}
 	}
 	return moves
