@@ -50,11 +50,11 @@ func Read(r io.ReaderAt, size int64, base plumbing.Hash) (*change.Change, error)
 	if err != nil {
 		return nil, fmt.Errorf("reading its pack: %w", err)
 	}
-	storage, err := change.Store(objects)
+	imported, err := store(objects)
 	if err != nil {
 		return nil, err
 	}
-	object, err := storage.Object(tip)
+	object, err := imported.Object(tip)
 	if err != nil || object.Type != plumbing.CommitObject {
 		return nil, errors.New("its ref names no commit in its pack")
 	}
@@ -65,5 +65,5 @@ func Read(r io.ReaderAt, size int64, base plumbing.Hash) (*change.Change, error)
 	if len(commit.Parents) != 1 || commit.Parents[0] != base {
 		return nil, errors.New("it must hold one commit, whose only parent is the base")
 	}
-	return change.Load(storage, base, commit.Tree)
+	return change.Load(imported, base, commit.Tree)
 }

@@ -6,6 +6,7 @@
 package bundle
 
 import (
+	"compress/zlib"
 	"fmt"
 	"io"
 
@@ -32,5 +33,6 @@ func Write(w io.Writer, c *change.Change) error {
 	if _, err := fmt.Fprintf(w, "%s\n-%s base\n%s %s\n\n", signature, c.Base.Commit, commit, Ref); err != nil {
 		return err
 	}
-	return objects.WritePack(w)
+	// An artifact is compressed on its way, so deflating here would only cost both jobs time.
+	return objects.WritePack(w, zlib.NoCompression)
 }
