@@ -69,7 +69,11 @@ func (p *publisher) homeForge() (*forge.Client, error) {
 	if !p.Env.InOtherRepository() {
 		return p.forge, nil
 	}
-	return forge.New(p.Env.In(p.Env.Home), p.Out.Log)
+	home, err := forge.New(p.Env.In(p.Env.Home), p.Out.Log)
+	if err != nil {
+		return nil, err
+	}
+	return home.ReadOnly(), nil
 }
 
 // checkVerified reports whether the workflow vouches that audit verify passed on this handoff.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/airlock/airlock/cmd/publish/internal/deliver"
 	"github.com/airlock/airlock/internal/cli"
+	"github.com/airlock/airlock/internal/cli/runner"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/handoff"
 	"github.com/airlock/airlock/internal/judge"
@@ -180,13 +181,15 @@ func (p *publisher) check(ctx context.Context, base plumbing.Hash) (*deliver.Pre
 func (p *publisher) foundNothing(base plumbing.Hash) bool {
 	v := p.verdict
 	ranToItsEnd := v.AgentOutcome == judge.Success && !v.Plan.Incomplete
-	hasEffect := p.Env.AgentRunID() != 0 || v.WantsClose()
+	// A post may be only a question, whose answer says nothing of a change that another post asked for.
+	outranks := p.Env.AgentRunID() != 0 && p.Env.Event.Request.Post == runner.Post{}
+	hasEffect := outranks || v.WantsClose()
 	return p.policy.AllowsChanges() && !v.HasChange && ranToItsEnd && hasEffect && p.handoff.Base == base.String()
 }
 
 func (p *publisher) judge(ctx context.Context) (err error) {
 	c := judge.Case{Policy: p.policy, Context: p.TextContext()}
-	c.FollowUp = p.destination.IsPull()
+	c.FollowUp, c.NoSubject = p.destination.IsPull(), p.subject() == 0
 	if event := p.Env.Event; p.issue != 0 && (p.issue != event.Subject || !event.IsPull) {
 		c.Issue = p.issue
 	}

@@ -28,7 +28,10 @@ func (p *publisher) postStatus(ctx context.Context, failure error) error {
 	if p.policy.Status == nil || job.Subject == 0 {
 		return nil
 	}
-	ending := evidence.Ending{Failed: failure != nil, GaveUp: p.delivered && p.verdict.Plan.Incomplete, RunURL: job.RunURL}
+	ending := evidence.Ending{Failed: failure != nil, RunURL: job.RunURL}
+	if p.delivered {
+		ending.Delivered = p.verdict
+	}
 	if !p.expectsHandoff() {
 		ending.AgentJob, ending.Refused = p.agentJob, report.KnownRules(p.refused)
 	}

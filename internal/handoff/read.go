@@ -3,7 +3,6 @@ package handoff
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -24,14 +23,12 @@ var ErrNone = report.Usagef("no handoff")
 // Read reads a handoff whose change, if it has one, must sit on base. Any
 // error but [ErrNone] is a reason to refuse it.
 func Read(dir string, base plumbing.Hash) (*Handoff, error) {
-	f, err := openFolder(dir)
+	f := folder(dir)
+	manifest, err := f.manifest()
 	if err != nil {
 		return nil, err
 	}
-	h := &Handoff{}
-	if h.Manifest, err = f.manifest(); err != nil {
-		return nil, err
-	}
+	h := &Handoff{Manifest: manifest}
 	data, err := f.read(LedgerFile, ledger.MaxBytes)
 	if err != nil {
 		return nil, err
@@ -43,9 +40,8 @@ func Read(dir string, base plumbing.Hash) (*Handoff, error) {
 		return nil, fmt.Errorf("%s belongs to another handoff", LedgerFile)
 	}
 
-	_, hasBundle := f.sizes[BundleFile]
-	hasChange := hasBundle || h.Tree != ""
-	if _, hasBody := f.sizes[BodyFile]; hasBody || hasChange {
+	hasChange := f.has(BundleFile) || h.Tree != ""
+	if f.has(BodyFile) || hasChange {
 		if data, err = f.read(BodyFile, proposal.MaxBytes); err != nil {
 			return nil, err
 		}
@@ -54,7 +50,11 @@ func Read(dir string, base plumbing.Hash) (*Handoff, error) {
 	if !hasChange {
 		return h, nil
 	}
-	if err := h.readBundle(filepath.Join(dir, BundleFile), f.sizes[BundleFile], base); err != nil {
+	size, err := f.size(BundleFile)
+	if err != nil {
+		return nil, err
+	}
+	if err := h.readBundle(f.path(BundleFile), size, base); err != nil {
 		return nil, fmt.Errorf("%s: %w", BundleFile, err)
 	}
 	return h, nil
@@ -62,52 +62,47 @@ func Read(dir string, base plumbing.Hash) (*Handoff, error) {
 
 // ClaimedBase returns the base that a handoff says it has, or zero. It is only a claim.
 func ClaimedBase(dir string) plumbing.Hash {
-	f, err := openFolder(dir)
-	if err != nil {
-		return plumbing.ZeroHash
-	}
-	m, _ := f.manifest() // [Read] reports what is wrong with it
+	m, _ := folder(dir).manifest() // [Read] reports what is wrong with it
 	return plumbing.NewHash(m.Base)
 }
 
-// folder is a handoff's folder, and the sizes of its files.
-type folder struct {
-	dir   string
-	sizes map[string]int64
+// folder holds a handoff, and perhaps other things, which are never opened.
+type folder string
+
+func (f folder) path(name string) string { return filepath.Join(string(f), name) }
+
+func (f folder) has(name string) bool {
+	_, err := os.Lstat(f.path(name))
+	return err == nil
 }
 
-// openFolder looks at every file before any is opened: a FIFO would hang the
-// reader, and a link could hand it one of the runner's files.
-func openFolder(dir string) (*folder, error) {
-	if _, err := os.Lstat(filepath.Join(dir, ManifestFile)); err != nil {
-		return nil, fmt.Errorf("%w in %s; give --handoff the folder that audit wrote with --out: %w", ErrNone, dir, errors.Unwrap(err))
+// size looks at a file before it is opened: a FIFO would hang the reader, and
+// a link could hand it one of the runner's files.
+func (f folder) size(name string) (int64, error) {
+	switch info, err := os.Lstat(f.path(name)); {
+	case err != nil && name == ManifestFile:
+		return 0, fmt.Errorf("%w in %s; give --handoff the folder that audit wrote with --out: %w", ErrNone, f, errors.Unwrap(err))
+	case err != nil:
+		return 0, fmt.Errorf("%s is missing", name)
+	case !info.Mode().IsRegular():
+		return 0, fmt.Errorf("%s is not a regular file", name)
+	default:
+		return info.Size(), nil
 	}
-	entries, err := os.ReadDir(dir)
+}
+
+func (f folder) read(name string, limit int64) ([]byte, error) {
+	size, err := f.size(name)
 	if err != nil {
 		return nil, err
 	}
-	sizes := map[string]int64{}
-	for _, entry := range entries {
-		if !entry.Type().IsRegular() {
-			return nil, fmt.Errorf("%s is not a regular file", entry.Name())
-		}
-		if info, err := entry.Info(); err == nil {
-			sizes[entry.Name()] = info.Size()
-		}
-	}
-	return &folder{dir: dir, sizes: sizes}, nil
-}
-
-func (f *folder) read(name string, limit int64) ([]byte, error) {
-	if size, ok := f.sizes[name]; !ok {
-		return nil, fmt.Errorf("%s is missing", name)
-	} else if size > limit {
+	if size > limit {
 		return nil, fmt.Errorf("%s is larger than %d MiB", name, limit>>20)
 	}
-	return os.ReadFile(filepath.Join(f.dir, name))
+	return os.ReadFile(f.path(name))
 }
 
-func (f *folder) manifest() (Manifest, error) {
+func (f folder) manifest() (Manifest, error) {
 	data, err := f.read(ManifestFile, maxManifestBytes)
 	if err != nil {
 		return Manifest{}, err
@@ -135,9 +130,7 @@ func (m *Manifest) decode(data []byte) error {
 
 func (h *Handoff) readBundle(name string, size int64, base plumbing.Hash) error {
 	file, err := os.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return errors.New("it is missing")
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	defer file.Close()

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"unicode/utf8"
 
-	"github.com/airlock/airlock/internal/content/markdown"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
@@ -48,39 +46,6 @@ func (c Context) resultPlace() place {
 
 func (c Context) proposalsPlace() place {
 	return place{rule: report.Proposal, name: cmp.Or(c.ProposalsName, "proposals")}
-}
-
-func (c *checker) options(maxRunes int) markdown.Options {
-	o := markdown.Options{Forge: c.Forge, Repository: c.Repository, MaxRunes: maxRunes}
-	for _, host := range c.policy.Links {
-		o.Links = append(o.Links, string(host))
-	}
-	for _, account := range c.policy.Mentions {
-		o.Mentions = append(o.Mentions, string(account))
-	}
-	return o
-}
-
-// clean makes Markdown inert, and says so if that cut it.
-func (c *checker) clean(at place, text string, o markdown.Options) string {
-	// The text is from a source that fits, so the cut here only spares an error path.
-	cleaned, _ := markdown.Clean(text[:min(len(text), markdown.MaxBytes)], o)
-	if markdown.WasCut(cleaned) {
-		c.reportCut(at, o.MaxRunes)
-	}
-	return cleaned
-}
-
-// cleanLine is clean for a title or a commit message.
-func (c *checker) cleanLine(at place, text string) string {
-	if utf8.RuneCountInString(text) > maxTitle {
-		c.reportCut(at, maxTitle)
-	}
-	return markdown.Line(text, c.options(maxTitle))
-}
-
-func (c *checker) reportCut(at place, limit int) {
-	c.notice(at, "have the agent write less; the handoff has the whole text", "the text is cut to %d characters", limit)
 }
 
 func (c *checker) fits(at place, text string) bool {

@@ -101,7 +101,7 @@ func (e Entry) text(name string) string {
 
 // Markdown reads a field, and makes it inert.
 func (e Entry) Markdown(name string) string {
-	return e.clean(e.place, e.text(name), e.options(maxPost))
+	return e.clean(e.place, page{text: e.text(name)}, e.options(maxPost))
 }
 
 // number reads a whole number from 1 to most, also from a string. It is 0 if left out.

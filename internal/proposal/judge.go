@@ -65,13 +65,18 @@ func (c *checker) planTemplatedComment(title, body string) {
 	if c.templates.comment == nil || len(Of[Comment](c.plan)) > 0 || body == "" && !c.result.given() {
 		return
 	}
-	text := c.render(c.templates.comment, "body", title, body).text
-	if strings.TrimSpace(text) == "" {
+	comment := c.render(c.templates.comment, "body", title, body)
+	if firstText(comment.text) == "" {
 		return
 	}
-	c.findSecrets(bodyPlace, text) // a template can join a secret's halves
+	c.findSecrets(bodyPlace, comment.text) // a template can join a secret's halves
+	// The agent asked for no comment, so a schedule's run must not lose its change to one.
+	if c.NoSubject && c.policy.AllowsChanges() {
+		c.notice(bodyPlace, "to post it, name an issue with --issue", "comment.body is left out, since no issue or pull request triggered this run")
+		return
+	}
 	kind := Kinds[slices.IndexFunc(Kinds, func(k Kind) bool { return k.Type == AddComment })]
-	c.addPosts(kind, Comment{c.clean(bodyPlace, text, c.options(maxPost))})
+	c.addPosts(kind, Comment{c.clean(bodyPlace, comment, c.options(maxPost))})
 }
 
 // reportUnusedBody speaks of a body that no run of this kind can post.

@@ -24,6 +24,7 @@ type Context struct {
 	Issue             int              // that the pull request may close, or 0
 	HasChange         bool             // files changed
 	FollowUp          bool             // the change goes to an open pull request, whose text stays
+	NoSubject         bool             // the run is known to have no issue or pull request to post on
 	// StillWorking means that the agent checks its own work, and may yet give a title and a result.
 	StillWorking bool
 	// What findings call the two files. By default, result and proposals.

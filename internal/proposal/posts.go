@@ -56,7 +56,7 @@ func readIssue(e Entry) []Post {
 	settings := e.policy.Issue
 	title := strings.TrimPrefix(strings.TrimSpace(e.text("title")), settings.TitlePrefix)
 	return []Post{Issue{
-		Title:  e.cleanLine(e.place, settings.TitlePrefix+title),
+		Title:  e.cleanLine(e.place, page{text: settings.TitlePrefix + title}),
 		Body:   e.Markdown("body"),
 		Labels: e.chosenLabels("issue", settings.Labels, settings.AllowedLabels),
 	}}
@@ -79,7 +79,7 @@ func readNote(e Entry) []Post {
 		e.notice(e.place, "have the agent report less", "only the first %d notes are shown", maxNotes)
 		return nil
 	}
-	text := e.clean(e.place, strings.Join(parts, "\n\n"), e.options(maxNote))
+	text := e.clean(e.place, page{text: strings.Join(parts, "\n\n")}, e.options(maxNote))
 	e.plan.Notes = append(e.plan.Notes, Note{e.kind, text})
 	return nil
 }

@@ -30,26 +30,26 @@ func readPush(e Entry) []Post {
 
 // planPullRequest renders the agent's title and body, either of which may be "".
 func (c *checker) planPullRequest(title, body string) {
-	page := body
+	description := page{text: body}
 	// With no change the body is only a report, and a template with nothing in it reports nothing.
 	if c.templates.body != nil && (c.HasChange || c.result.given() || body != "") {
-		page = c.render(c.templates.body, "body", title, body).text
-		c.findSecrets(bodyPlace, page) // a template can join a secret's halves
+		description = c.render(c.templates.body, "body", title, body)
+		c.findSecrets(bodyPlace, description.text) // a template can join a secret's halves
 	}
 	options := c.options(maxPullBody)
 	if c.policy.PullRequest.ClosesIssue {
 		options.Closes = c.Issue
 	}
-	c.plan.Body = c.clean(bodyPlace, page, options)
+	c.plan.Body = c.clean(bodyPlace, description, options)
 	c.plan.Title = c.finishLine(c.templatedTitle(title, body))
 	c.plan.CommitMessage = cmp.Or(c.finishLine(c.commitMessage(title, body)), c.plan.Title)
-	c.plan.Uncut = c.plan.Title + "\n" + page
+	c.plan.Uncut = c.plan.Title + "\n" + description.text
 	c.checkTitleMatch(title)
 }
 
-func (c *checker) finishLine(text string) string {
-	c.findSecrets(titlePlace, text)
-	return c.cleanLine(titlePlace, text)
+func (c *checker) finishLine(line page) string {
+	c.findSecrets(titlePlace, line.text)
+	return c.cleanLine(titlePlace, line)
 }
 
 // render fills a template. Field is the one of title and body that it is for.
@@ -66,36 +66,38 @@ func (c *checker) render(t *textTemplate, field, title, body string) page {
 func (c *checker) plainTitle() string { return "Changes from " + c.policy.Name() }
 
 // templatedTitle passes over a template that lacks the agent's words, where a fallback serves better.
-func (c *checker) templatedTitle(title, body string) string {
+func (c *checker) templatedTitle(title, body string) page {
 	fallback := c.policy.PullRequest.FallbackTitle
-	untemplated := firstText(title, fallback, c.plainTitle())
+	untemplated := page{text: firstText(title, fallback, c.plainTitle())}
 	if c.templates.title == nil {
 		return untemplated
 	}
-	page := c.render(c.templates.title, "title", cmp.Or(title, c.plainTitle()), body)
+	line := c.render(c.templates.title, "title", cmp.Or(title, c.plainTitle()), body)
 	switch {
-	case title != "":
-	case page.hasGap && (fallback != "" || !c.result.given()):
+	case firstText(line.text) == "":
 		return untemplated
-	case fallback != "" && strings.Contains(page.text, c.plainTitle()):
+	case title != "":
+	case line.hasGap && (fallback != "" || !c.result.given()):
+		return untemplated
+	case fallback != "" && strings.Contains(line.text, c.plainTitle()):
 		return untemplated
 	}
-	return firstText(page.text, untemplated)
+	return line
 }
 
-// commitMessage is "" where the title should serve. A message that the agent
+// commitMessage is empty where the title should serve. A message that the agent
 // proposed stands in for its title, and so passes through the same template.
-func (c *checker) commitMessage(title, body string) string {
+func (c *checker) commitMessage(title, body string) page {
 	proposed := c.proposed.commitMessage
 	if t := c.templates.commitMessage; t != nil {
-		page := c.render(t, "title", cmp.Or(proposed, title, c.policy.PullRequest.FallbackTitle, c.plainTitle()), body)
-		if page.hasGap && !c.result.given() {
-			return ""
+		line := c.render(t, "title", cmp.Or(proposed, title, c.policy.PullRequest.FallbackTitle, c.plainTitle()), body)
+		if line.hasGap && !c.result.given() {
+			return page{}
 		}
-		return page.text
+		return line
 	}
 	if proposed == "" {
-		return ""
+		return page{}
 	}
 	return c.templatedTitle(proposed, body)
 }

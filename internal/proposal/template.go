@@ -54,7 +54,8 @@ type textTemplate struct {
 // page is a rendered template.
 type page struct {
 	text   string
-	hasGap bool // it printed a value that was missing or empty
+	ending string // the template's fixed last words, which a cut must spare
+	hasGap bool   // it printed a value that was missing or empty
 }
 
 func parseTemplate(key string, source policy.Template) (*textTemplate, error) {
@@ -130,7 +131,15 @@ func (t *textTemplate) render(data map[string]any) (page, error) {
 	if err := t.parsed.Execute(t.out, data); err != nil && !errors.Is(err, errFull) {
 		return page{}, fmt.Errorf("does not fit %s: %.300s", t.parsed.Name(), strings.TrimPrefix(err.Error(), "template: "))
 	}
-	return page{t.out.text.String(), t.out.hasGap}, nil
+	return page{t.out.text.String(), t.ending(), t.out.hasGap}, nil
+}
+
+func (t *textTemplate) ending() string {
+	nodes := t.parsed.Root.Nodes
+	if last, isText := nodes[len(nodes)-1].(*parse.TextNode); isText {
+		return string(last.Text)
+	}
+	return ""
 }
 
 var errFull = errors.New("the output is full")

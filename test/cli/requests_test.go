@@ -2,7 +2,9 @@ package cli_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/airlock/airlock/internal/report"
@@ -109,11 +111,19 @@ func TestTheStatusSaysHowEachRequestEnded(t *testing.T) {
 	w.accept()
 	w.publish().Want(0)
 	says("nothing to publish")
+	w.accept("--proposals", w.scratch(`[{"type": "noop", "message": "evil"}, {"type": "missing_tool", "tool": "evil"}]`))
+	w.publish().Want(0)
+	says("nothing to publish", "2 notes", "`noop`, `missing_tool`")
+	w.accept("--agent-outcome", "skipped")
+	w.publish().Want(0)
+	says("step was skipped")
 	w.edit().accept()
 	w.publish().Want(0)
 	says("done", "pull request #2 created", "/pull/2")
 	w.publish().Want(0)
-	says("/pull/2")
+	says("pushed nothing", "/pull/2")
+	withoutHandoff(1, "--agent-job", "failure")
+	says("this attempt published nothing")
 
 	person := w.clone()
 	person.Git("pull", "-q", "origin", "airlock/airlock")
@@ -128,4 +138,57 @@ func TestTheStatusSaysHowEachRequestEnded(t *testing.T) {
 	w.trigger("issue_comment", commentBy(testforge.Person, 8, "Again"))
 	withoutHandoff(1, "--agent-job", "failure")
 	wantEqual(t, "comments after a second request", len(w.forge.Comments(1)), 2)
+}
+
+func TestTheStatusHidesNoDroppedPost(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "status:\nlabels: {allowed: ['area/*']}").inActions(0)
+	w.forge.OpenIssue("A request", "")
+	w.trigger("issue_comment", commentBy(testforge.Person, 7, "Go"))
+	// The policy drops one label, and the forge lacks the other.
+	w.accept("--proposals", w.scratch(`{"type": "add_labels", "labels": ["evil", "area/evil"]}`))
+	w.publish().Want(0)
+	wantIn(t, w.forge.Comments(1)[0].Body, "Not all went as the agent asked", "2 notices")
+	wantNotIn(t, w.forge.Comments(1)[0].Body, "evil")
+}
+
+func TestTheStatusNamesTheWritesBeforeARefusal(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy+"status:\nfollow-up:").edit()
+	w.accept()
+	w.publish().Want(0)
+	w.Git("fetch", "-q", w.forge.CloneURL(), "airlock/airlock")
+	w.Git("reset", "-q", "--hard", "FETCH_HEAD")
+	w.Write(gitrepo.Files{"docs/b.md": "more\n"})
+	w.accept("--pull", "1", "--base", w.Head())
+	var once sync.Once
+	proxy := testforge.NewProxy(w.forge.Env(), func(out http.ResponseWriter, r *http.Request, forge http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/git-receive-pack") {
+			once.Do(func() { w.forge.ScheduleMerge(1) })
+		}
+		forge.ServeHTTP(out, r)
+	})
+	t.Cleanup(proxy.Close)
+	w.env = append(w.env, proxy.Env()...)
+	w.publish("--pull", "1").Want(1, "merged unread")
+	status := w.forge.Comments(1)[0].Body
+	wantIn(t, status, "refused by the rule `follow-up`, after these writes", "branch updated", "branch restored")
+	wantNotIn(t, status, "published nothing")
+}
+
+func TestAnAnswerToAQuestionOutranksNoRequestedChange(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy).inActions(0).edit()
+	w.forge.OpenIssue("A request", "")
+	publishAsRun := func(id int, phrase string) {
+		w.env = append(w.env, fmt.Sprint("GITHUB_RUN_ID=", id))
+		w.trigger("issue_comment", commentBy(testforge.Person, id, "Go"))
+		w.accept()
+		w.publish().Want(0, phrase)
+	}
+	publishAsRun(100, "pull request #2 created")
+	w.Git("checkout", "-q", ".")
+	publishAsRun(300, "no changes")
+	w.Write(gitrepo.Files{"docs/a.md": "the slow fix\n"})
+	publishAsRun(200, "pull request #2 updated")
 }

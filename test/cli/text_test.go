@@ -144,3 +144,48 @@ func TestNoRoomForTheHandoffLeavesNothingInTheWay(t *testing.T) {
 	}
 	w.accept(args...)
 }
+
+func TestACutSparesATemplatesEnding(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy+`comment: {body: "{{.body}}\n\nUnchecked answer."}
+pull-request: {title: "{{.title}} (bot)", body: "{{.body}}\n\nUnreviewed work."}`).edit()
+	w.forge.OpenIssue("A question", "")
+	// The title is too long only once its mentions are quoted.
+	w.accept("--title", strings.Repeat("@a ", 70), "--body-file", w.scratch("```\n"+strings.Repeat("Many words here.\n", 4000)))
+	w.publish("--issue", "1").Want(0, "cut to 250", "cut to 50000", "cut to 60000")
+	wantIn(t, w.forge.Pulls()[0].Title, "… (bot)")
+	wantIn(t, w.forge.Pulls()[0].Body, "```\n\n*The text was too long, and is cut here.*\n\nUnreviewed work.")
+	wantIn(t, w.forge.Comments(1)[0].Body, "is cut here.*\n\nUnchecked answer.")
+
+	wantNotIn(t, w.audit("--title", "Wait …", "--body-file", w.scratch("And so on …")).Want(0).Stdout, "cut to")
+}
+
+func TestATemplatedCommentWithNowhereToGoLosesNoChange(t *testing.T) {
+	t.Parallel()
+	const comment = `comment: {body: "{{.body}}"}`
+	w := newWorld(t, docsPolicy+comment).edit()
+	w.accept("--body-file", w.scratch("Mended."))
+	w.publish().Want(0, "comment.body is left out", "pull request #1 created")
+
+	w = newWorld(t, comment)
+	w.accept("--body-file", w.scratch("The answer."))
+	w.wantRefused(report.Delivery, "nowhere to go")
+}
+
+func TestAnIndentedStartIsNotTakenForCode(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy).edit()
+	w.accept("--body-file", w.scratch("    @octocat fixes #7"))
+	w.publish().Want(0)
+	if body := w.forge.Pulls()[0].Body; !strings.HasPrefix(body, "`@octocat` fixes `#7`") {
+		t.Fatalf("below a list, this would be live:\n%s", body)
+	}
+}
+
+func TestOtherThingsMayShareTheHandoffsFolder(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy).edit()
+	must(t, os.MkdirAll(w.handoffFile("logs"), 0o755))
+	w.accept()
+	w.publish().Want(0, "created")
+}

@@ -1,6 +1,6 @@
 // Package markdown makes an agent's text inert: posted on a forge, it notifies
-// nobody, closes nothing, loads nothing, hides nothing, and leaves what follows
-// it alone.
+// nobody, closes nothing, loads nothing, hides nothing, and stays so between
+// other texts.
 //
 // Forges do not parse exactly as goldmark does. So the parsed tree is believed
 // only about where code and blocks are (parse.go), and only where renderers
@@ -32,6 +32,7 @@ const MaxBytes = 4 << 20
 const (
 	maxRounds = 8 // honest text settles in two or three
 	cutNote   = "\n\n*The text was too long, and is cut here.*"
+	cutMark   = " …" // of a line
 )
 
 // Clean returns Markdown with everything dangerous defused and the rest
@@ -40,12 +41,15 @@ func Clean(text string, o Options) (string, error) {
 	if len(text) > MaxBytes {
 		return "", fmt.Errorf("the text is larger than %dMiB", MaxBytes>>20)
 	}
-	text = unixLines(strings.TrimPrefix(text, "\ufeff"))
+	// An indented start would carry on a list that a person has written above the text, where its code is no code.
+	text = strings.TrimLeft(unixLines(strings.TrimPrefix(text, "\ufeff")), " \t\n")
 	return fit(text, cmp.Or(o.MaxRunes, 60_000), cutNote, o.settle), nil
 }
 
-// WasCut reports whether [Clean] had to cut the text that it returned.
-func WasCut(cleaned string) bool { return strings.HasSuffix(cleaned, cutNote) }
+// WasCut reports whether a text ends as one does that [Clean] or [Line] had to cut.
+func WasCut(cleaned string) bool {
+	return strings.HasSuffix(cleaned, cutNote) || strings.HasSuffix(cleaned, cutMark)
+}
 
 // settle edits a text until a fresh parse finds nothing to edit. A text that
 // does not get there is shown whole, as code.

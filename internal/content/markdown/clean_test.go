@@ -91,7 +91,7 @@ var defused = []struct{ text, want string }{
 	{"See www.evil.test, (https://evil.test/a) or me@evil.test.", "See ´www.evil.test´, (´https://evil.test/a´) or ´me@evil.test´."},
 	{"https://github.com@evil.test/ https://github.com.evil.test ftp://github.com", "´https://github.com@evil.test/´ ´https://github.com.evil.test´ ´ftp://github.com´"},
 	{`<a href="https://evil.test">a</a>`, `´<a href="https://evil.test">´a´</a>´`},
-	{"![a](https://evil.test/a.png) <img src=x>", "![a]´(https://evil.test/a.png)´ ´<img src=x>´"},
+	{"![a](https://evil.test/a.png) <img src=x>", "\\![a]´(https://evil.test/a.png)´ ´<img src=x>´"},
 	{"![a](https://github.com/a.png)", "\\![a](https://github.com/a.png)"},
 	{"https://github.com/user-attachments/assets/1", "´https://github.com/user-attachments/assets/1´"},
 	{"](https://github.com)@evil.test", "](<https://github.com>)´@evil.test´"},

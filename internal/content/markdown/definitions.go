@@ -11,9 +11,11 @@ var (
 	// Whatever some renderer may take for a link's or a footnote's definition.
 	anyDefinition    = pattern(`^(?s:(\[\^[^\]\s]+\]):|(\[(?:[^\[\]\\]|\\.)+\]):[ \t]*(?:\n[ \t>]*)?(?:<[^\n]*|\S+(?:[ \t]*(?:\n|$)|[ \t]+["'(])))`)
 	simpleDefinition = pattern(`^(\[[\pL\pN#][\pL\pN ._#/-]*\]): +(` + urlCharacter + `+) *(?:\n[\n\[]|\n?$)`)
-	bracketed        = pattern(`\[[^\[\]]+\]`)
-	footnoteStart    = pattern(`^\[(?:\\?\^|&)`)
-	simpleFootnote   = pattern(`^\[(?:\^[\w-]+\]|&[\w ])`)
+	// No simple definition has a label like that of vec![1, 2].
+	noImage        = pattern(`^!\[[\w ]*[,;][\w ,;]*\](?:[^\[(]|$)`)
+	bracketed      = pattern(`\[[^\[\]]+\]`)
+	footnoteStart  = pattern(`^\[(?:\\?\^|&)`)
+	simpleFootnote = pattern(`^\[(?:\^[\w-]+\]|&[\w ])`)
 )
 
 // definition is a link's definition that is harmless if a link uses it.
@@ -78,8 +80,6 @@ func (s *scanner) checkDefinitions() {
 		label := strings.ToLower(def.label)
 		if !used[label] || s.anyClosingLink && !s.mayClose(def.address) {
 			s.escape(def.colon)
-		} else {
-			s.hasLinks = true
 		}
 		delete(used, label)
 	}

@@ -19,7 +19,7 @@ var (
 // what is dangerous is reworded, and not only quoted.
 func Line(text string, o Options) string {
 	text = oneLine(strings.TrimPrefix(text, "\ufeff"))
-	return fit(text, cmp.Or(o.MaxRunes, 256), " …", func(line string) string {
+	return fit(text, cmp.Or(o.MaxRunes, 256), cutMark, func(line string) string {
 		for range maxRounds {
 			before := line
 			if line = o.defuseLine(line); line == before {

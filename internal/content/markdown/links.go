@@ -80,7 +80,6 @@ func (s *scanner) linkTail(at int) int {
 			if title != "" { // shown only to a mouse, so move it out
 				s.replace(at, end, "]("+address+")"+title)
 			}
-			s.hasLinks = true
 			if !s.endsPlainLabel(at) { // perhaps no link, so the address must be harmless as words too
 				return s.show(at, at+2, "](")
 			}

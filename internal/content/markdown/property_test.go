@@ -121,6 +121,24 @@ func renderGoldmark(t testing.TB, source string) string {
 
 func TestGeneratedTextsAreInert(t *testing.T) { checkGenerated(t, renderGoldmark) }
 
+// A post joins several texts, and an update puts one below what a person wrote.
+func TestInertTextsStayInertBesideOthers(t *testing.T) {
+	check := func(above, gap, text string) {
+		first, _ := markdown.Clean(above, options)
+		second, _ := markdown.Clean(text, options)
+		if fault := findLive(renderGoldmark(t, first+gap+second+footer)); fault != "" {
+			t.Errorf("%s: %q, then %q", fault, first, second)
+		}
+	}
+	check("- a", "\n\n", "    @evil")
+	check("- a", "\n\n", "\n  ```\n@evil\n```")
+	check("[a]\n\n[a]: https://docs.example.com/a.png", "\n\n---\n\n", "![a]")
+	random := rand.New(rand.NewPCG(*seed, 0))
+	for range *count / 3 {
+		check(generate(random), "\n\n", generate(random))
+	}
+}
+
 func fuzzWith(f *testing.F, render renderer) {
 	for _, c := range defused {
 		f.Add(ticks(c.text), uint8(0))

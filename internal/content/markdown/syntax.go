@@ -26,11 +26,9 @@ type scanner struct {
 	seen view
 
 	open           []openTag
-	images         []int // where ![ stands
 	dollars        []int // where $ stands on this line
 	definitions    []definition
 	lastBracket    int
-	hasLinks       bool
 	brackets       []bool // for each open [, whether a closing keyword comes before it
 	anyClosingLink bool   // whether one came before any
 }
@@ -43,11 +41,6 @@ func (d *document) checkSyntax() view {
 	s.seen.origin = append(s.seen.origin, len(d.source))
 	s.abandon(0)
 	s.checkDefinitions()
-	if s.hasLinks { // with no address left, nothing is an image
-		for _, at := range s.images {
-			s.escape(at)
-		}
-	}
 	return s.seen
 }
 
@@ -78,8 +71,8 @@ func (s *scanner) step(at int) int {
 		}
 	case c == ']':
 		return s.linkTail(at)
-	case strings.HasPrefix(rest, "!["):
-		s.images = append(s.images, at)
+	case strings.HasPrefix(rest, "![") && !noImage().MatchString(rest):
+		s.escape(at) // even with no address here, as another text in the post may define one
 	}
 	return s.show(at, at+1, rest[:1])
 }
