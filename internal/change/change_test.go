@@ -1,6 +1,7 @@
 package change
 
 import (
+	"compress/zlib"
 	"errors"
 	"fmt"
 	"slices"
@@ -60,7 +61,11 @@ func TestLoadAndPackAgreeWithGit(t *testing.T) {
 		}
 
 		git := gitrepo.At(t, repo.Dir)
-		git.Pipe(string(objects.Pack()), "unpack-objects", "--strict")
+		var pack strings.Builder
+		if err := objects.WritePack(&pack, zlib.BestSpeed); err != nil {
+			t.Fatal(err)
+		}
+		git.Pipe(pack.String(), "unpack-objects", "--strict")
 		var want []string
 		for line := range strings.Lines(git.Git("diff-tree", "-r", "--name-status", base.String(), tree.String())) {
 			fields := strings.Fields(line)

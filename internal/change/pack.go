@@ -2,7 +2,6 @@ package change
 
 import (
 	"bufio"
-	"bytes"
 	"compress/zlib"
 	"crypto/sha1"
 	"encoding/binary"
@@ -47,11 +46,4 @@ func (o Object) packHeader() []byte {
 		return []byte{first}
 	}
 	return binary.AppendUvarint([]byte{first | 0x80}, size>>4)
-}
-
-// Pack returns the packfile for a push.
-func (objects Objects) Pack() []byte {
-	var pack bytes.Buffer
-	_ = objects.WritePack(&pack, zlib.BestSpeed) // a buffer takes every write
-	return pack.Bytes()
 }

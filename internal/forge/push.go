@@ -3,6 +3,7 @@ package forge
 import (
 	"bytes"
 	"cmp"
+	"compress/zlib"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,10 @@ var ErrMoved = errors.New("another writer came first")
 // compare-and-swap. A zero from creates the branch. Its error wraps [ErrMoved]
 // when another writer came first.
 func (c *Client) Push(ctx context.Context, branch string, from, to plumbing.Hash, objects change.Objects) error {
-	pack := objects.Pack()
+	pack, err := newUpload(func(w io.Writer) error { return objects.WritePack(w, zlib.BestSpeed) })
+	if err != nil {
+		return err
+	}
 	command := &packp.Command{Name: plumbing.NewBranchReferenceName(branch), Old: from, New: to}
 	write := func() error {
 		err := c.receivePack(ctx, command, pack)
@@ -54,14 +58,18 @@ func (c *Client) hasMoved(ctx context.Context, branch string, from, to plumbing.
 }
 
 // receivePack skips the ref advertisement, which grows with the repository.
-func (c *Client) receivePack(ctx context.Context, command *packp.Command, pack []byte) error {
+func (c *Client) receivePack(ctx context.Context, command *packp.Command, pack *upload) error {
 	endpoint, err := transport.NewEndpoint(c.gitURL())
 	if err != nil {
 		return err
 	}
-	// go-git's errors hide the status and the forge's words, so failures are caught before it sees them.
+	// go-git would copy the whole pack, so that joins the request here. And its errors
+	// hide the status and the forge's words, so failures are caught before it sees them.
 	var failed error
 	watched := &http.Client{Transport: roundTripFunc(func(r *http.Request) (*http.Response, error) {
+		commands, _ := io.ReadAll(r.Body) // already in memory
+		r = r.Clone(r.Context())
+		pack.sendAfter(commands, r)
 		response, err := c.roundTrip(r)
 		if err == nil && response.StatusCode != http.StatusOK {
 			response, err = nil, c.refused(r, response)
@@ -76,7 +84,7 @@ func (c *Client) receivePack(ctx context.Context, command *packp.Command, pack [
 
 	var remote bytes.Buffer
 	request := packp.NewReferenceUpdateRequest()
-	request.Commands, request.Packfile, request.Progress = []*packp.Command{command}, io.NopCloser(bytes.NewReader(pack)), &remote
+	request.Commands, request.Progress = []*packp.Command{command}, &remote
 	if err := errors.Join(request.Capabilities.Set(capability.ReportStatus), request.Capabilities.Set(capability.Sideband64k)); err != nil {
 		return err
 	}

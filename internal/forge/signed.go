@@ -6,6 +6,8 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"io"
+	"net/http"
 	"path"
 	"unicode/utf8"
 
@@ -61,8 +63,7 @@ func (c *Client) changedEntries(ctx context.Context, ch *change.Change) ([]*gith
 			entry.Content = new(string(version.Data))
 			room -= len(version.Data)
 		default:
-			blob := &github.Blob{Content: new(base64.StdEncoding.EncodeToString(version.Data)), Encoding: new("base64")}
-			if _, err := checked(c.github.Git.CreateBlob(ctx, c.owner, c.name, blob)); err != nil {
+			if err := c.createBlob(ctx, version.Data); err != nil {
 				return nil, fmt.Errorf("sending %q, where GitHub takes up to 40 MiB: %w", file.Path, err)
 			}
 			stored[version.ID] = true
@@ -71,6 +72,28 @@ func (c *Client) changedEntries(ctx context.Context, ch *change.Change) ([]*gith
 		entries = append(entries, entry)
 	}
 	return entries, nil
+}
+
+// createBlob does not use go-github's method, which would hold several copies of the file.
+func (c *Client) createBlob(ctx context.Context, data []byte) error {
+	content, err := newUpload(func(w io.Writer) error {
+		encoder := base64.NewEncoder(base64.StdEncoding, w)
+		_, _ = encoder.Write(data) // Close gives its error
+		if err := encoder.Close(); err != nil {
+			return err
+		}
+		_, err := io.WriteString(w, `"}`)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	request, err := c.github.NewRequest(http.MethodPost, c.path("/git/blobs"), object{})
+	if err != nil {
+		return err
+	}
+	content.sendAfter([]byte(`{"encoding":"base64","content":"`), request)
+	return failure(c.github.Do(ctx, request, &github.Blob{}))
 }
 
 func isText(data []byte) bool {

@@ -57,8 +57,9 @@ func (f *forgery) header() string {
 }
 
 func (f *forgery) save() {
-	header := f.header()
-	write(f.t, f.handoffFile(handoff.BundleFile), header+string(f.objects.Pack()))
+	file := bytes.NewBufferString(f.header())
+	must(f.t, f.objects.WritePack(file, zlib.BestSpeed))
+	write(f.t, f.handoffFile(handoff.BundleFile), file.String())
 	replaceIn(f.t, f.handoffFile(handoff.ManifestFile), f.honest.Tree.String(), f.tree.String())
 }
 
