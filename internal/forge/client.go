@@ -71,6 +71,15 @@ func (c *Client) ReadOnly() *Client {
 	return &reader
 }
 
+// Through returns a client that hands each request, once it has passed the checks and has
+// the token, to send. That can look at a reply before it is read whole.
+func (c *Client) Through(send func(r *http.Request, network http.RoundTripper) (*http.Response, error)) *Client {
+	other := *c
+	other.network = roundTripFunc(func(r *http.Request) (*http.Response, error) { return send(r, c.network) })
+	other.connect()
+	return &other
+}
+
 // connect builds the parts that point back at the client.
 func (c *Client) connect() {
 	c.http = &http.Client{Transport: roundTripFunc(c.roundTrip), CheckRedirect: c.checkRedirect}
@@ -111,6 +120,11 @@ func (c *Client) call(ctx context.Context, method, path string, body, reply any)
 	}
 	response, err := c.github.Do(ctx, request, reply)
 	return response, failure(response, err)
+}
+
+// Get reads a path below the repository, for a caller that knows the API itself.
+func (c *Client) Get(ctx context.Context, path string, reply any) (*github.Response, error) {
+	return c.call(ctx, http.MethodGet, c.path("")+path, nil, reply)
 }
 
 func (c *Client) get(ctx context.Context, path string, reply any) error {

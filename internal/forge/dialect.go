@@ -14,7 +14,6 @@ type dialect interface {
 	diffDialect
 	runDialect
 	postDialect
-	briefDialect
 }
 
 // gitHub and gitea are the two dialects. Forgejo speaks Gitea's.
@@ -47,6 +46,8 @@ type Features struct {
 	ScopedJobTokens bool
 	// Controls means that it has the settings that audit controls compares.
 	Controls bool
+	// WholeDiffs means that a diff comes as git prints it, and not as pages of files.
+	WholeDiffs bool
 	// AuthorName and AuthorEmail are the default author of a commit.
 	AuthorName, AuthorEmail string
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
@@ -60,6 +61,16 @@ func diffFileOf(listed listedFile) *DiffFile {
 // Diff reads a pull request's diff. Beside [ErrCutShort] it returns the files that it got.
 func (c *Client) Diff(ctx context.Context, pull *Pull) ([]*DiffFile, error) {
 	return c.dialect.diff(ctx, pull)
+}
+
+// DiffStart is [Client.Diff] for a caller that needs only so many files. It may give more.
+func (c *Client) DiffStart(ctx context.Context, pull *Pull, files int) ([]*DiffFile, error) {
+	if c.Features().WholeDiffs {
+		return c.Diff(ctx, pull)
+	}
+	read := pagesOf[listedFile](ctx, c, c.path("/pulls/%d/files", pull.Number), nil)
+	pages, _, err := readPages(read, 1, (min(files, pull.ChangedFiles)+fullPage-1)/fullPage)
+	return parseListed(slices.Concat(pages...)), err
 }
 
 // DiffAt reads the diff that a pull request had at an earlier head, as far as

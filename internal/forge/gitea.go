@@ -15,7 +15,7 @@ import (
 
 // Before 1.26, Gitea ignores a workflow's permissions.
 func (gitea) features() Features {
-	return Features{AuthorName: "Airlock", AuthorEmail: "airlock@noreply.invalid"}
+	return Features{WholeDiffs: true, AuthorName: "Airlock", AuthorEmail: "airlock@noreply.invalid"}
 }
 
 // adapt gives the size of a page under the name that most of Gitea's lists read.

@@ -31,23 +31,31 @@ type pageReader[T any] func(page github.ListOptions) ([]T, *github.Response, err
 func allPages[T any](read pageReader[T]) ([]T, error) {
 	var items []T
 	for done, last := 0, 1; done < last; {
-		pages := make([][]T, last-done)
-		responses := make([]*github.Response, len(pages))
-		err := inParallel(len(pages), func(i int) (err error) {
-			pages[i], responses[i], err = read(github.ListOptions{Page: done + 1 + i, PerPage: fullPage})
-			return failure(responses[i], err)
-		})
+		pages, response, err := readPages(read, done+1, last)
 		if err != nil {
 			return nil, err
 		}
 		items = append(items, slices.Concat(pages...)...)
-		response := responses[len(pages)-1]
 		done, last = last, lastPage(response, last, len(pages[len(pages)-1]), len(items))
 		if last > maxPages {
 			return nil, fmt.Errorf("GET %s: the list is longer than %d pages", response.Request.URL.Path, maxPages)
 		}
 	}
 	return items, nil
+}
+
+// readPages reads some pages at once, and returns the last one's reply too.
+func readPages[T any](read pageReader[T], first, last int) (pages [][]T, final *github.Response, err error) {
+	pages = make([][]T, last-first+1)
+	err = inParallel(len(pages), func(i int) error {
+		items, response, err := read(github.ListOptions{Page: first + i, PerPage: fullPage})
+		pages[i] = items
+		if first+i == last {
+			final = response
+		}
+		return failure(response, err)
+	})
+	return pages, final, err
 }
 
 // lastPage says how far a list goes, by the reply for one page and the items on it and up to it.
@@ -86,6 +94,15 @@ func pagesOf[T any](ctx context.Context, c *Client, path string, query url.Value
 
 func list[T any](ctx context.Context, c *Client, path string, query url.Values) ([]T, error) {
 	return allPages(pagesOf[T](ctx, c, path, query))
+}
+
+// ListIn is [Client.Get] for all of a list that each reply wraps in an object.
+func ListIn[Reply, T any](ctx context.Context, c *Client, path string, unwrap func(Reply) []T) ([]T, error) {
+	return allPages(func(page github.ListOptions) ([]T, *github.Response, error) {
+		var reply Reply
+		response, err := c.Get(ctx, fmt.Sprintf("%s?page=%d&per_page=%d", path, page.Page, page.PerPage), &reply)
+		return unwrap(reply), response, err
+	})
 }
 
 // openAndNewest reads every open item of a list that is sorted newest first,

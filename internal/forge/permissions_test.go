@@ -34,7 +34,7 @@ func TestAMissingPermissionIsNamed(t *testing.T) {
 		{errorOf(c.CommitDiff(ctx, id)), "contents: read"},
 		{errorOf(c.Labels(ctx)), "issues: read or pull-requests: read"},
 		{c.RemoveLabel(ctx, 1, Label{Name: "bug"}), "issues: write, or for a pull request pull-requests: write"},
-		{errorOf(c.FailedJobs(ctx, 1)), "actions: read"},
+		{errorOf(c.Get(ctx, "/actions/runs/1/jobs", nil)), "actions: read"},
 		{gitHub{c}.query(ctx, "{ a }", nil, nil), "pull-requests: read"},
 		{gitHub{c}.mutate(ctx, "{ a }", nil), "pull-requests: write and contents: write"},
 	} {

@@ -107,11 +107,11 @@ func (c *Client) CanPush(ctx context.Context) (bool, error) { return c.dialect.c
 
 // beginsPush asks to begin a push, and goes no further. The API would tell only the role of the token's account.
 func (c *Client) beginsPush(ctx context.Context) (bool, error) {
-	request, err := http.NewRequestWithContext(statusOnly(ctx), http.MethodGet, c.gitURL()+"/info/refs?service=git-receive-pack", nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.gitURL()+"/info/refs?service=git-receive-pack", nil)
 	if err != nil {
 		return false, err
 	}
-	response, err := c.roundTrip(request)
+	response, err := c.Through(withoutRefs).roundTrip(request)
 	switch {
 	case IsRefusal(err):
 		return false, nil
@@ -121,6 +121,16 @@ func (c *Client) beginsPush(ctx context.Context) (bool, error) {
 		return false, c.refused(request, response)
 	}
 	return true, response.Body.Close()
+}
+
+// withoutRefs leaves the list of refs unread, which grows with the repository.
+func withoutRefs(r *http.Request, network http.RoundTripper) (*http.Response, error) {
+	response, err := network.RoundTrip(r)
+	if err == nil && response.StatusCode == http.StatusOK {
+		_ = response.Body.Close()
+		response.Body, response.ContentLength = http.NoBody, 0
+	}
+	return response, err
 }
 
 // lostRace holds git's words for a failed compare-and-swap, over its versions.

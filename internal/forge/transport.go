@@ -62,13 +62,6 @@ func querying(ctx context.Context) context.Context {
 	return context.WithValue(ctx, effectKey{}, onlyReads)
 }
 
-type statusOnlyKey struct{}
-
-// statusOnly marks requests whose reply, if it is a success, is left unread.
-func statusOnly(ctx context.Context) context.Context {
-	return context.WithValue(ctx, statusOnlyKey{}, true)
-}
-
 func effectOf(r *http.Request) effect {
 	if r.Method == http.MethodGet {
 		return onlyReads
@@ -171,10 +164,6 @@ func (t *retrier) attempt(request *http.Request) (response *http.Response, body 
 		return nil, nil, err
 	}
 	defer func(stream io.Closer) { _ = stream.Close() }(response.Body)
-	if ctx.Value(statusOnlyKey{}) != nil && response.StatusCode == http.StatusOK {
-		response.Body = http.NoBody
-		return response, nil, nil
-	}
 	if response.ContentLength <= maxReplyBytes {
 		if body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1)); err != nil {
 			return nil, nil, err

@@ -36,7 +36,7 @@ type Request struct {
 	comments []forge.Post
 	threads  []*forge.Thread
 	diff     []*forge.DiffFile
-	jobs     []forge.Job
+	jobs     []job
 	logs     []string
 	writers  []string
 }
@@ -62,7 +62,7 @@ func (r *Request) Read(ctx context.Context, subject int) error {
 	}
 	if subject != 0 {
 		optional("the comments", func() (err error) {
-			r.comments, err = r.Forge.LatestComments(ctx, subject)
+			r.comments, err = latestComments(ctx, r.Forge, subject)
 			return err
 		})
 	}
@@ -101,21 +101,21 @@ func (r *Request) readDiff(ctx context.Context) (err error) {
 		r.diff, err = r.Forge.DiffAt(ctx, r.Pull, r.Head())
 		return err
 	}
-	if r.diff, err = r.Forge.DiffStart(ctx, r.Pull, maxDiffFiles); errors.Is(err, forge.ErrCutShort) {
+	if r.diff, err = diffStart(ctx, r.Forge, r.Pull, maxDiffFiles); errors.Is(err, forge.ErrCutShort) {
 		return nil
 	}
 	return err
 }
 
 func (r *Request) readLogs(ctx context.Context) (err error) {
-	if r.jobs, err = r.Home.FailedJobs(ctx, r.Event.Run.ID); err != nil {
+	if r.jobs, err = failedJobs(ctx, r.Home, r.Event.Run.ID); err != nil {
 		return err
 	}
 	r.logs = make([]string, min(len(r.jobs), maxJobs))
 	var reads errgroup.Group
 	for i := range r.logs {
 		reads.Go(func() (err error) {
-			r.logs[i], err = r.Home.LogEnd(ctx, r.jobs[i], logReadBytes)
+			r.logs[i], err = logEnd(ctx, r.Home, r.jobs[i], logReadBytes)
 			return r.tolerate("a job's log", err)
 		})
 	}

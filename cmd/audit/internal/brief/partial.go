@@ -1,4 +1,4 @@
-package forge
+package brief
 
 import (
 	"bufio"
@@ -9,16 +9,17 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/airlock/airlock/internal/forge"
 )
 
 // A keeper reads a reply of any size, and holds only the part that is wanted.
 type keeper func(reply io.Reader) ([]byte, error)
 
-// keeping returns a client that sees of each reply only what keep holds. Its
-// requests pass the same checks, and are retried alike.
-func (c *Client) keeping(keep keeper) *Client {
-	return c.over(func(r *http.Request) (*http.Response, error) {
-		response, err := c.network.RoundTrip(r)
+// keeping returns a client that sees of each reply only what keep holds.
+func keeping(c *forge.Client, keep keeper) *forge.Client {
+	return c.Through(func(r *http.Request, network http.RoundTripper) (*http.Response, error) {
+		response, err := network.RoundTrip(r)
 		if err != nil || response.StatusCode != http.StatusOK {
 			return response, err
 		}
@@ -34,26 +35,19 @@ func (c *Client) keeping(keep keeper) *Client {
 
 // downloading returns a client that follows one redirect to another host, where
 // GitHub keeps logs. That request is a new one, so it has no token.
-func (c *Client) downloading() *Client {
-	return c.over(func(r *http.Request) (*http.Response, error) {
-		response, err := c.network.RoundTrip(r)
+func downloading(c *forge.Client) *forge.Client {
+	return c.Through(func(r *http.Request, network http.RoundTripper) (*http.Response, error) {
+		response, err := network.RoundTrip(r)
 		if err != nil || response.StatusCode != http.StatusFound {
 			return response, err
 		}
-		_ = response.Body.Close()
 		address, err := response.Location()
-		if err != nil || address.Scheme != "https" && address.Scheme != c.api.Scheme {
-			return nil, barred("the forge redirects the download to an address that is not secure")
+		if err != nil || address.Scheme != "https" && address.Scheme != r.URL.Scheme {
+			return response, nil //nolint:nilerr // the client refuses to follow it
 		}
-		return c.network.RoundTrip((&http.Request{Method: http.MethodGet, URL: address, Header: http.Header{}}).WithContext(r.Context()))
+		_ = response.Body.Close()
+		return network.RoundTrip((&http.Request{Method: http.MethodGet, URL: address, Header: http.Header{}}).WithContext(r.Context()))
 	})
-}
-
-func (c *Client) over(network roundTripFunc) *Client {
-	other := *c
-	other.network = network
-	other.connect()
-	return &other
 }
 
 func lastBytes(size int) keeper {
