@@ -75,3 +75,23 @@ func shapes(previous, r rune, rest string) bool {
 	}
 	return false
 }
+
+// WithoutInvisible puts one mark in the place of each run of invisible
+// characters and invalid bytes, but for those that a script or an emoji needs.
+func WithoutInvisible(text, mark string) string {
+	var out strings.Builder
+	previous, hiding := ' ', false
+	for i := 0; i < len(text); {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		hidden := r == utf8.RuneError && size == 1 || invisible.Is(r) && !shapes(previous, r, text[i+size:])
+		switch {
+		case !hidden:
+			out.WriteString(text[i : i+size])
+		case !hiding:
+			out.WriteString(mark)
+		}
+		previous, hiding = r, hidden
+		i += size
+	}
+	return out.String()
+}

@@ -64,7 +64,37 @@ type document struct {
 // few forms that survive cleaning cannot overlap code.
 func parse(source string, o Options) *document {
 	d := &document{Options: o, source: source, zones: make([]zone, len(source))}
-	root := parser.New(
+	d.collect(d.tree(htmlParser{parser.NewHTMLBlockParser()},
+		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](&spanParser{InlineParser: parser.NewCodeSpanParser(), d: d}, 1)),
+	))
+	for _, f := range d.fences {
+		d.mark(f.extent, codeBlock)
+	}
+	for _, span := range d.spans {
+		d.mark(span, codeSpan)
+	}
+	return d
+}
+
+// Tree parses a person's text, unless that would take more than linear time. It leaves
+// emphasis unparsed, which hides nothing and would eat the marks of __init__.py.
+func Tree(text string) (root ast.Node, ok bool) {
+	d := &document{source: text}
+	root = d.tree(parser.NewHTMLBlockParser(),
+		parser.WithParagraphTransformers(util.Prioritized(parser.LinkReferenceParagraphTransformer, 1)),
+		parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 1),
+			util.Prioritized(parser.NewLinkParser(), 2),
+			util.Prioritized(parser.NewAutoLinkParser(), 3),
+			util.Prioritized(parser.NewRawHTMLParser(), 4),
+		),
+	)
+	return root, !d.doubtful
+}
+
+// tree parses the blocks within the limits, and what more the options ask for.
+func (d *document) tree(htmlBlocks parser.BlockParser, more ...parser.Option) ast.Node {
+	return parser.New(append(more,
 		parser.WithDefaultParsers(false),
 		parser.WithBlockParsers(
 			util.Prioritized(parser.NewSetextHeadingParser(), 1),
@@ -75,22 +105,12 @@ func parse(source string, o Options) *document {
 			util.Prioritized(parser.NewATXHeadingParser(), 6),
 			util.Prioritized[parser.BlockParser](fenceParser{parser.NewFencedCodeBlockParser(), d}, 7),
 			util.Prioritized[parser.BlockParser](containerParser{parser.NewBlockquoteParser(), d}, 8),
-			util.Prioritized[parser.BlockParser](htmlParser{parser.NewHTMLBlockParser()}, 9),
+			util.Prioritized(htmlBlocks, 9),
 			util.Prioritized(parser.NewParagraphParser(), 10),
 		),
-		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](&gridFinder{d: d}, 1)),
+		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](&gridFinder{d: d}, 2)),
 		parser.WithExtensions(extension.NewTableParser()),
-		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](&spanParser{InlineParser: parser.NewCodeSpanParser(), d: d}, 1)),
-	).ParseStringSource(source)
-
-	d.collect(root)
-	for _, f := range d.fences {
-		d.mark(f.extent, codeBlock)
-	}
-	for _, span := range d.spans {
-		d.mark(span, codeSpan)
-	}
-	return d
+	)...).ParseStringSource(d.source)
 }
 
 func (d *document) collect(node ast.Node) {

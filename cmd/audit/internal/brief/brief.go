@@ -150,7 +150,7 @@ func (b *Brief) Read(file File) (string, error) {
 
 // Write replaces a file in one step, so that no reader sees part of it.
 func (b *Brief) Write(file File, text string) error {
-	draft := b.Path(file) + "." + rand.Text() // a name at which the agent can have left no link
+	draft := b.Path(file) + "." + rand.Text()                        // a name at which the agent can have left no link
 	if err := os.WriteFile(draft, []byte(text), 0o666); err != nil { //nolint:gosec // an agent may run as another user
 		return errors.Join(err, os.RemoveAll(draft))
 	}

@@ -69,7 +69,7 @@ func (c composer) quote(author, body string, size int) part {
 	if slices.Contains(c.writers, author) && !marker.In(body) {
 		mark = "maintainer> "
 	}
-	return part{text: head(c.secrets.Redact(markdown.Seen(body)), size), mark: mark}
+	return part{text: head(c.secrets.Redact(seen(body)), size), mark: mark}
 }
 
 func (c composer) situation() []part {

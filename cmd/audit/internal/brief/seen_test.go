@@ -1,4 +1,4 @@
-package markdown
+package brief
 
 import (
 	"strings"
@@ -25,13 +25,13 @@ var hidingPlaces = []string{
 	"x <style>HIDDEN",
 	"<video>HIDDEN</video>",
 	strings.Repeat("> ", 100) + "<!-- HIDDEN -->",
-	strings.Repeat("x", MaxSeenBytes-20) + " <!-- HIDDEN " + strings.Repeat("x", 100) + " -->",
+	strings.Repeat("x", maxSeenBytes-20) + " <!-- HIDDEN " + strings.Repeat("x", 100) + " -->",
 }
 
 func TestSeenLeavesOutWhatThePageHides(t *testing.T) {
 	for _, text := range hidingPlaces {
-		if seen := Seen(text); strings.Contains(strings.ToUpper(seen), "HIDDEN") {
-			t.Errorf("%.80q reads %.200q", text, seen)
+		if got := seen(text); strings.Contains(strings.ToUpper(got), "HIDDEN") {
+			t.Errorf("%.80q reads %.200q", text, got)
 		}
 	}
 }
@@ -49,8 +49,8 @@ func TestSeenKeepsWhatThePageShows(t *testing.T) {
 		"| a | b |\n|---|---|\n| 1 | 2 |":                    "| a | b |\n| 1 | 2 |",
 		"<details><summary>Log</summary>\n\nx\n</details>":   "Log\n\nx",
 	} {
-		if seen := Seen(text); seen != want {
-			t.Errorf("%q reads %q, want %q", text, seen, want)
+		if got := seen(text); got != want {
+			t.Errorf("%q reads %q, want %q", text, got, want)
 		}
 	}
 }
@@ -60,8 +60,8 @@ func FuzzSeen(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if seen := Seen(text); !utf8.ValidString(seen) || strings.ContainsAny(seen, "\r\x00\u202e\u2028\U000e0041") {
-			t.Errorf("%q reads %q", text, seen)
+		if got := seen(text); !utf8.ValidString(got) || strings.ContainsAny(got, "\r\x00\u202e\u2028\U000e0041") {
+			t.Errorf("%q reads %q", text, got)
 		}
 	})
 }
@@ -75,7 +75,7 @@ func BenchmarkSeenAtItsWorst(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				Seen(text)
+				seen(text)
 			}
 		})
 	}

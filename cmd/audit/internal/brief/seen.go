@@ -1,37 +1,37 @@
-package markdown
+package brief
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"sync"
 
 	"github.com/yuin/goldmark/v2/extension"
-	"github.com/yuin/goldmark/v2/parser"
 	renderer "github.com/yuin/goldmark/v2/renderer/html"
-	"github.com/yuin/goldmark/v2/util"
 	"golang.org/x/net/html"
 
-	"github.com/airlock/airlock/internal/content/invisible"
+	"github.com/airlock/airlock/internal/content/markdown"
 )
 
 const (
-	// MaxSeenBytes is as much of a text as [Seen] reads.
-	MaxSeenBytes = 64 << 10
+	// maxSeenBytes is as much of a text as [seen] reads.
+	maxSeenBytes = 64 << 10
 
 	maxSeenAddress = 300
 	// Past these limits the cost is no longer linear. A definition is copied into each link that uses it.
 	maxSeenLinks = 2000
-	maxPageBytes = 16 * MaxSeenBytes
-	maxPageDepth = 2 * maxDepth
+	maxPageBytes = 16 * maxSeenBytes
+	maxPageDepth = 64
 )
 
 var errTooInvolved = errors.New("the text has too many levels, links or cells to tell what it shows")
 
 var (
-	languageClass = pattern(`^language-([\w+#-]{1,20})$`)
+	unixLines     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	languageClass = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^language-([\w+#-]{1,20})$`) })
 
 	// Some forge or browser does not show what these hold.
 	hidingElements = strings.Fields("audio frameset iframe math noembed noframes noscript nostyle object plaintext rp script style svg template textarea title video xmp")
@@ -41,60 +41,35 @@ var (
 	containers = strings.Fields("body blockquote details ul ol li table thead tbody tr")
 )
 
-// Seen returns what a reader of the page sees of a person's Markdown, for a
+// seen returns what a reader of the page sees of a person's Markdown, for a
 // model to read. It renders the text and reads the page back, so that all which
 // a renderer hides is gone at once: comments, attributes, titles, an image's
 // description, unused definitions and surplus table cells.
-func Seen(text string) string {
+func seen(text string) string {
 	var note string
-	if text = unixLines(text); len(text) > MaxSeenBytes {
+	if text = unixLines.Replace(text); len(text) > maxSeenBytes {
 		// A cut within a paragraph could open up a comment or a tag.
-		text = text[:max(strings.LastIndex(text[:MaxSeenBytes], "\n\n"), 0)]
+		text = text[:max(strings.LastIndex(text[:maxSeenBytes], "\n\n"), 0)]
 		note = "\n\n[the rest is left out: the text is too long]"
 	}
 	page, err := renderPage(text)
 	if err != nil {
 		return "[left out: " + errTooInvolved.Error() + "]"
 	}
-	return strings.Trim(WithoutInvisible(readChildren(page), "")+note, "\n")
+	return strings.Trim(markdown.WithoutInvisible(readChildren(page), "")+note, "\n")
 }
 
-// renderPage leaves emphasis unparsed, which hides nothing and would eat the marks of __init__.py.
 func renderPage(text string) (*html.Node, error) {
 	if strings.Count(text, "](") > maxSeenLinks {
 		return nil, errTooInvolved
 	}
-	limits := &document{source: text}
-	tree := parser.New(
-		parser.WithDefaultParsers(false),
-		parser.WithBlockParsers(
-			util.Prioritized(parser.NewSetextHeadingParser(), 1),
-			util.Prioritized(parser.NewThematicBreakParser(), 2),
-			util.Prioritized[parser.BlockParser](containerParser{parser.NewListParser(), limits}, 3),
-			util.Prioritized(parser.NewListItemParser(), 4),
-			util.Prioritized(parser.NewCodeBlockParser(), 5),
-			util.Prioritized(parser.NewATXHeadingParser(), 6),
-			util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
-			util.Prioritized[parser.BlockParser](containerParser{parser.NewBlockquoteParser(), limits}, 8),
-			util.Prioritized(parser.NewHTMLBlockParser(), 9),
-			util.Prioritized(parser.NewParagraphParser(), 10),
-		),
-		parser.WithParagraphTransformers(
-			util.Prioritized(parser.LinkReferenceParagraphTransformer, 1),
-			util.Prioritized[parser.ParagraphTransformer](&gridFinder{d: limits}, 2),
-		),
-		parser.WithExtensions(extension.NewTableParser()),
-		parser.WithInlineParsers(
-			util.Prioritized(parser.NewCodeSpanParser(), 1),
-			util.Prioritized(parser.NewLinkParser(), 2),
-			util.Prioritized(parser.NewAutoLinkParser(), 3),
-			util.Prioritized(parser.NewRawHTMLParser(), 4),
-		),
-	)
-	root := tree.ParseStringSource(text)
+	root, ok := markdown.Tree(text)
+	if !ok {
+		return nil, errTooInvolved
+	}
 	var page cappedPage
 	err := renderer.New(renderer.WithUnsafe(), renderer.WithExtensions(extension.NewTableHTMLRenderer())).Render(&page, []byte(text), root)
-	if err != nil || limits.doubtful {
+	if err != nil {
 		return nil, errTooInvolved
 	}
 	return parsePage(page)
@@ -182,9 +157,9 @@ func readElement(element *html.Node) string {
 	case name == "pre":
 		return "\n" + text + "\n"
 	case name == "code" && element.Parent.Data == "pre":
-		return fenced(WithoutInvisible(text, ""), attribute(element, "class"))
+		return fenced(markdown.WithoutInvisible(text, ""), attribute(element, "class"))
 	case name == "code":
-		return Code(WithoutInvisible(text, ""))
+		return markdown.Code(markdown.WithoutInvisible(text, ""))
 	case name == "a":
 		return withAddress(text, attribute(element, "href"))
 	case name == "blockquote":
@@ -203,7 +178,7 @@ func readElement(element *html.Node) string {
 
 // fenced keeps a block's language, which tells a suggestion from a quotation.
 func fenced(code, class string) string {
-	block := Block(code)
+	block := markdown.Block(code)
 	if language := languageClass().FindStringSubmatch(class); language != nil {
 		return strings.Replace(block, "\n", language[1]+"\n", 1)
 	}
@@ -212,7 +187,7 @@ func fenced(code, class string) string {
 
 // withAddress adds what pointing at a link shows. A link with no text cannot be pointed at.
 func withAddress(text, address string) string {
-	if strings.TrimSpace(WithoutInvisible(text, "")) == "" || address == "" || address == text || len(address) > maxSeenAddress {
+	if strings.TrimSpace(markdown.WithoutInvisible(text, "")) == "" || address == "" || address == text || len(address) > maxSeenAddress {
 		return text
 	}
 	return "[" + text + "](" + address + ")"
@@ -230,24 +205,4 @@ func attribute(element *html.Node, name string) string {
 // indent puts a prefix before every line but the first.
 func indent(text, prefix string) string {
 	return strings.ReplaceAll(strings.Trim(text, "\n"), "\n", "\n"+prefix)
-}
-
-// WithoutInvisible puts one mark in the place of each run of invisible
-// characters and invalid bytes, but for those that a script or an emoji needs.
-func WithoutInvisible(text, mark string) string {
-	var out strings.Builder
-	previous, hiding := ' ', false
-	for i := 0; i < len(text); {
-		r, size := utf8.DecodeRuneInString(text[i:])
-		hidden := r == utf8.RuneError && size == 1 || invisible.Is(r) && !shapes(previous, r, text[i+size:])
-		switch {
-		case !hidden:
-			out.WriteString(text[i : i+size])
-		case !hiding:
-			out.WriteString(mark)
-		}
-		previous, hiding = r, hidden
-		i += size
-	}
-	return out.String()
 }
