@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/airlock/airlock/cmd/audit/internal/brief"
 	"github.com/airlock/airlock/internal/cli/plainfile"
 	"github.com/airlock/airlock/internal/diffguard"
 	"github.com/airlock/airlock/internal/proposal"
@@ -49,7 +50,7 @@ func (a *auditor) readAgentFiles(o auditOptions) (agentFiles, error) {
 	}
 	recorded, err := a.Brief.Recorded()
 	if recorded.Proposals != "" {
-		files.Proposals, files.absentProposals = proposal.Append(a.policy, recorded.Proposals, files.Proposals), ""
+		files.Proposals, files.absentProposals = brief.JoinProposals(a.policy, recorded.Proposals, files.Proposals), ""
 	}
 	if recorded.Result != "" && files.Result == "" {
 		files.Result = recorded.Result

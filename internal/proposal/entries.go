@@ -27,19 +27,19 @@ func (c *checker) readEntries(text string) []Entry {
 	c.findSecrets(file, text)
 	var entries []Entry
 	var lines strings.Builder
-	for i, part := range splitValues(unfence(text)) {
-		at := file.onLine(part.line)
+	for i, part := range Split(text) {
+		at := file.onLine(part.Line)
 		if i == MaxProposals {
 			c.refuse(at, "have the agent propose less", "has more than %d proposals", MaxProposals)
 			break
 		}
-		value, ok := c.readJSON(at, part.text, form)
+		value, ok := c.readJSON(at, part.Text, form)
 		fields, _ := value.(map[string]any)
 		kind := strings.ToLower(strings.ReplaceAll(strings.TrimSpace(firstText(fields["type"])), "-", "_"))
 		delete(fields, "type")
 		if kind != "" {
 			entries = append(entries, Entry{c, kind, at, fields})
-			lines.WriteString(lineBreaks.Replace(part.text) + "\n")
+			lines.WriteString(lineBreaks.Replace(part.Text) + "\n")
 		} else if ok {
 			c.refuse(at, form, "is not an object with a type")
 		}
@@ -65,29 +65,29 @@ func unfence(text string) string {
 	return leading + "\n" + strings.TrimSuffix(rest, fence[1])
 }
 
-// jsonPart is the text of what should be one JSON value, and the line on which it starts.
-type jsonPart struct {
-	line int
-	text string
+// Part is the text of what should be one JSON value, and the line on which it starts.
+type Part struct {
+	Line int
+	Text string
 }
 
-// splitValues returns at most one part more than [MaxProposals].
-func splitValues(text string) []jsonPart {
+// Split cuts a text of proposals into its values. It returns at most one part more than [MaxProposals].
+func Split(text string) []Part {
 	// Files that were joined have a byte order mark each.
-	text = strings.TrimPrefix(strings.ReplaceAll(text, "\n\ufeff", "\n"), "\ufeff")
+	text = strings.TrimPrefix(strings.ReplaceAll(unfence(text), "\n\ufeff", "\n"), "\ufeff")
 	isArray := strings.HasPrefix(strings.TrimSpace(text), "[")
 	switch isOneValue := jsontext.Value(text).IsValid(); {
 	case isArray && isOneValue:
 		return splitArray(text)
 	case isArray || isOneValue:
 		start := len(text) - len(strings.TrimLeft(text, " \t\r\n"))
-		return []jsonPart{{1 + strings.Count(text[:start], "\n"), text[start:]}}
+		return []Part{{1 + strings.Count(text[:start], "\n"), text[start:]}}
 	}
 	return splitObjects(text)
 }
 
-func splitArray(text string) []jsonPart {
-	var parts []jsonPart
+func splitArray(text string) []Part {
+	var parts []Part
 	line, counted := 1, 0
 	array := jsontext.NewDecoder(strings.NewReader(text))
 	_, err := array.ReadToken()
@@ -96,15 +96,15 @@ func splitArray(text string) []jsonPart {
 		element, err = array.ReadValue()
 		start := int(array.InputOffset()) - len(element)
 		line, counted = line+strings.Count(text[counted:start], "\n"), start
-		parts = append(parts, jsonPart{line, string(element)})
+		parts = append(parts, Part{line, string(element)})
 	}
 	return parts
 }
 
 // splitObjects starts a part at each line that opens an object, so that a
 // broken one does not hide the faults of those after it.
-func splitObjects(text string) []jsonPart {
-	var parts []jsonPart
+func splitObjects(text string) []Part {
+	var parts []Part
 	number, start, offset := 0, 0, 0
 	for line := range strings.Lines(text) {
 		number++
@@ -113,11 +113,11 @@ func splitObjects(text string) []jsonPart {
 			if len(parts) > MaxProposals {
 				break
 			}
-			parts, start = append(parts, jsonPart{line: number}), offset
+			parts, start = append(parts, Part{Line: number}), offset
 		}
 		offset += len(line)
 		if trimmed != "" {
-			parts[len(parts)-1].text = strings.TrimSpace(text[start:offset])
+			parts[len(parts)-1].Text = strings.TrimSpace(text[start:offset])
 		}
 	}
 	return parts

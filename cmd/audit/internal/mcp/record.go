@@ -80,7 +80,7 @@ func (s *Server) propose(kind proposal.Kind, arguments jsontext.Value) (string, 
 		return "", notRecorded(err)
 	}
 	return s.record(brief.ProposalsFile, func(said *proposal.AgentOutput) string {
-		said.Proposals = proposal.Append(s.Brief.Policy, said.Proposals, string(line))
+		said.Proposals = brief.JoinProposals(s.Brief.Policy, said.Proposals, string(line))
 		return said.Proposals
 	})
 }

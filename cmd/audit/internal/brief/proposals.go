@@ -1,4 +1,4 @@
-package proposal
+package brief
 
 import (
 	"slices"
@@ -8,12 +8,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/airlock/airlock/internal/policy"
+	"github.com/airlock/airlock/internal/proposal"
 )
 
-// Append joins two texts of proposals, in any form that [Judge] reads, as one object on each line.
+// JoinProposals joins two texts of proposals, in any form that [proposal.Judge] reads, as one object on each line.
 // A later proposal replaces an earlier one that is the same, or of a kind that a run takes just
 // one of. What is malformed stays, for Judge to report.
-func Append(p *policy.Policy, earlier, later string) string {
+func JoinProposals(p *policy.Policy, earlier, later string) string {
 	added := asLines(later)
 	kept := slices.DeleteFunc(asLines(earlier), func(old string) bool {
 		kind, single := singleKind(p, old)
@@ -24,8 +25,8 @@ func Append(p *policy.Policy, earlier, later string) string {
 
 func asLines(text string) []string {
 	var lines []string
-	for _, part := range splitValues(unfence(text)) {
-		value := jsontext.Value(part.text)
+	for _, part := range proposal.Split(text) {
+		value := jsontext.Value(part.Text)
 		_ = value.Compact() // fails only on what is malformed, and leaves that alone
 		lines = append(lines, string(value)+"\n")
 	}
@@ -34,7 +35,7 @@ func asLines(text string) []string {
 
 func singleKind(p *policy.Policy, line string) (kind string, single bool) {
 	kind = kindOf(line)
-	return kind, slices.ContainsFunc(Kinds, func(k Kind) bool { return k.Type == kind && k.Single(p) })
+	return kind, slices.ContainsFunc(proposal.Kinds, func(k proposal.Kind) bool { return k.Type == kind && k.Single(p) })
 }
 
 func kindOf(line string) string {
