@@ -4,6 +4,7 @@
 package change
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -77,4 +78,36 @@ func (o overlay) Object(id plumbing.Hash) (Object, error) {
 		return object, nil
 	}
 	return o.under.Object(id)
+}
+
+// CommitHeader is the part of a commit that Airlock reads. Authors, messages
+// and signatures in a handoff are never used, so they are never parsed.
+type CommitHeader struct {
+	Tree    plumbing.Hash
+	Parents []plumbing.Hash
+}
+
+// ParseCommit reads the lines that open a commit object.
+func ParseCommit(data []byte) (CommitHeader, error) {
+	tree, rest, ok := cutID(data, "tree ")
+	if !ok {
+		return CommitHeader{}, fmt.Errorf("%w: a commit names no tree", ErrMalformed)
+	}
+	header := CommitHeader{Tree: tree}
+	for {
+		var parent plumbing.Hash
+		if parent, rest, ok = cutID(rest, "parent "); !ok {
+			return header, nil
+		}
+		header.Parents = append(header.Parents, parent)
+	}
+}
+
+func cutID(data []byte, field string) (id plumbing.Hash, rest []byte, ok bool) {
+	line, rest, _ := bytes.Cut(data, []byte("\n"))
+	digits, ok := bytes.CutPrefix(line, []byte(field))
+	if !ok || !plumbing.IsHash(string(digits)) {
+		return plumbing.ZeroHash, nil, false
+	}
+	return plumbing.NewHash(string(digits)), rest, true
 }

@@ -1,10 +1,15 @@
 package forge
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
+	"net/url"
+	"slices"
 
 	"github.com/google/go-github/v62/github"
 )
@@ -43,4 +48,51 @@ func (c *Client) missing(ctx context.Context, what string, kind error) error {
 		return err
 	}
 	return fmt.Errorf("%s: %w", what, kind)
+}
+
+// ReadFile returns a regular file of up to 1 MiB at a ref, where "" is the
+// default branch. Its error wraps [fs.ErrNotExist] when there is none.
+func (c *Client) ReadFile(ctx context.Context, path, ref string) ([]byte, error) {
+	if !fs.ValidPath(path) {
+		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+	}
+	// go-github's own call refuses a name with two dots in it.
+	address := c.path("/contents/%s", path)
+	if ref != "" {
+		address += "?ref=" + url.QueryEscape(ref)
+	}
+	var reply bytes.Buffer
+	if err := c.get(ctx, address, &reply); Status(err) == http.StatusNotFound {
+		return nil, c.missing(ctx, path, fs.ErrNotExist)
+	} else if err != nil {
+		return nil, err
+	}
+
+	var file github.RepositoryContent
+	if isFolder := bytes.HasPrefix(reply.Bytes(), []byte("[")); !isFolder {
+		if err := json.Unmarshal(reply.Bytes(), &file); err != nil {
+			return nil, fmt.Errorf("the reply for %s is not the API's; check GITHUB_API_URL", path)
+		}
+	}
+	if file.GetType() != "file" {
+		return nil, fmt.Errorf("%s is not a regular file: %w", path, fs.ErrNotExist)
+	}
+	content, err := file.GetContent()
+	if err != nil || len(content) != file.GetSize() {
+		return nil, fmt.Errorf("the forge did not send all %d bytes of %s; keep the file under 1 MiB", file.GetSize(), path)
+	}
+	return []byte(content), nil
+}
+
+// pushGuards are the rules that keep ordinary pushes off a branch.
+var pushGuards = []string{"update", "pull_request", "required_status_checks", "required_deployments", "merge_queue"}
+
+// RulesGuardPushes reports whether a ruleset keeps ordinary pushes off a branch,
+// even if this token may bypass it. Only GitHub has rulesets.
+func (c *Client) RulesGuardPushes(ctx context.Context, branch string) (bool, error) {
+	type rule struct { // go-github fails on the types that it does not know
+		Type string `json:"type"`
+	}
+	rules, err := list[rule](ctx, c, c.path("/rules/branches/%s", branch), nil)
+	return slices.ContainsFunc(rules, func(r rule) bool { return slices.Contains(pushGuards, r.Type) }), err
 }
