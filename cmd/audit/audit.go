@@ -14,7 +14,7 @@ import (
 
 // auditOptions are audit's flags.
 type auditOptions struct {
-	Source
+	sourceOptions
 	OutDir       string
 	AgentOutcome string
 	Title        string
@@ -26,7 +26,7 @@ type auditOptions struct {
 // runAudit judges a checkout and writes the handoff. It says what it found in r, and
 // returns the verdict if the run came as far as the rules.
 func runAudit(ctx context.Context, o auditOptions, r *report.Report) (v *judge.Verdict, err error) {
-	a, err := newAuditor(ctx, o.Source)
+	a, err := newAuditor(ctx, o.sourceOptions)
 	if err != nil {
 		return v, errors.Join(err, o.clearOut())
 	}

@@ -20,8 +20,8 @@ import (
 	"github.com/airlock/airlock/internal/request"
 )
 
-// Source says where the checkout, its base, the policy and the destination are.
-type Source struct {
+// sourceOptions says where the checkout, its base, the policy and the destination are.
+type sourceOptions struct {
 	Dir        string
 	Base       string
 	Policy     string
@@ -37,7 +37,7 @@ type Source struct {
 
 // auditor is where audit works: a policy and, if the policy allows changes, a checkout.
 type auditor struct {
-	Source
+	sourceOptions
 	policy      *policy.Policy
 	root        string
 	checkout    *worktree.Checkout
@@ -51,8 +51,8 @@ type auditor struct {
 	scripts map[string]bool
 }
 
-func newAuditor(ctx context.Context, source Source) (*auditor, error) {
-	a := &auditor{Source: source, root: source.Dir, aside: map[string]bool{}}
+func newAuditor(ctx context.Context, source sourceOptions) (*auditor, error) {
+	a := &auditor{sourceOptions: source, root: source.Dir, aside: map[string]bool{}}
 	if err := a.open(ctx); err != nil {
 		a.close()
 		return nil, err
@@ -112,7 +112,7 @@ func (a *auditor) policyFromForge(ctx context.Context) (*policy.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := policy.Load(func(path string) ([]byte, error) { return client.ReadFile(ctx, path, "") }, a.Policy, "the default branch")
+	p, err := policy.Load(func(path string) ([]byte, error) { return client.ReadFile(ctx, path) }, a.Policy, "the default branch")
 	return p, withTokenAdvice(err, a.Env.Token)
 }
 

@@ -17,7 +17,7 @@ var mcpCommand = cli.Command{
 	Summary: "Serve the agent's tools for a brief, over standard input and output.",
 	Define: func(flags *cli.Flags) cli.Action {
 		var briefDir string
-		o := auditOptions{Source: Source{Dir: "."}, AgentOutcome: judge.Success}
+		o := auditOptions{sourceOptions: sourceOptions{Dir: "."}, AgentOutcome: judge.Success}
 		flags.Text(&briefDir, "brief", "the `DIR` that audit prepare wrote")
 		flags.Text(&o.Dir, "dir", "the checkout's `DIR`")
 

@@ -18,7 +18,7 @@ var auditCommand = cli.Command{
 	Define: func(flags *cli.Flags) cli.Action {
 		var o auditOptions
 		var briefDir string
-		defineSource(flags, &o.Source)
+		defineSource(flags, &o.sourceOptions)
 		flags.Text(&briefDir, "brief", "take what no flag gives from the `DIR` that audit prepare wrote")
 		flags.Text(&o.PolicyFile, "policy-file", "try the policy in `FILE`, which need not be committed")
 		flags.Text(&o.OutDir, "out", "write the handoff to `DIR`; without it, only report")
@@ -50,7 +50,7 @@ var verifyCommand = cli.Command{
 	Summary: "Apply a handoff to a clean checkout, and run every rule and validator again.",
 	Define: func(flags *cli.Flags) cli.Action {
 		var o verifyOptions
-		defineSource(flags, &o.Source)
+		defineSource(flags, &o.sourceOptions)
 		flags.Text(&o.Handoff, "handoff", "the `DIR` that audit wrote")
 		flags.Digest(&o.Digest, "digest", "refuse unless the handoff has this digest, in `HEX`")
 		format := flags.Format()
@@ -67,7 +67,7 @@ var verifyCommand = cli.Command{
 	},
 }
 
-func defineSource(flags *cli.Flags, source *Source) {
+func defineSource(flags *cli.Flags, source *sourceOptions) {
 	source.Dir = "."
 	flags.Text(&source.Dir, "dir", "the checkout's `DIR`")
 	flags.Text(&source.Base, "base", "the `REV` that the work started from (default a pull request's head for a follow-up, else GITHUB_SHA in Actions, else HEAD)")
@@ -77,7 +77,7 @@ func defineSource(flags *cli.Flags, source *Source) {
 }
 
 // takeBrief fills in from a brief, if there is one, what no flag has given.
-func (s *Source) takeBrief(dir string, flags *cli.Flags) (err error) {
+func (s *sourceOptions) takeBrief(dir string, flags *cli.Flags) (err error) {
 	if dir == "" {
 		return nil
 	}

@@ -78,7 +78,7 @@ func (p *preparer) admit(ctx context.Context) error {
 	reads.Go(func() error { onToken = checkToken(ctx, p.forge, p.Env.Token); return nil })
 	reads.Go(func() error { subjectErr = p.findSubject(ctx); return nil })
 	reads.Go(func() error {
-		read := func(path string) ([]byte, error) { return p.forge.ReadFile(ctx, path, "") }
+		read := func(path string) ([]byte, error) { return p.forge.ReadFile(ctx, path) }
 		return withTokenAdvice(p.brief.LoadPolicy(read, "the default branch"), p.Env.Token)
 	})
 	if err := reads.Wait(); err != nil {

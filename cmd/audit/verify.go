@@ -13,7 +13,7 @@ import (
 
 // verifyOptions are the flags of audit verify.
 type verifyOptions struct {
-	Source
+	sourceOptions
 	Handoff string
 	Digest  string
 }
@@ -22,7 +22,7 @@ type verifyOptions struct {
 // where no agent ran. If all pass, the change is left applied to the checkout.
 func runVerify(ctx context.Context, o verifyOptions, r *report.Report) (v *judge.Verdict, err error) {
 	o.Verifying = true
-	a, err := newAuditor(ctx, o.Source)
+	a, err := newAuditor(ctx, o.sourceOptions)
 	if err != nil {
 		return nil, err
 	}

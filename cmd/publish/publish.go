@@ -75,7 +75,7 @@ func (p *publisher) admit(ctx context.Context) (err error) {
 		return err
 	})
 	p.readAhead(ctx, &reads)
-	read := func(path string) ([]byte, error) { return p.forge.ReadFile(ctx, path, "") }
+	read := func(path string) ([]byte, error) { return p.forge.ReadFile(ctx, path) }
 	p.policy, err = policy.Load(read, p.policyPath, "the default branch")
 	if err := cmp.Or(reads.Wait(), err); err != nil {
 		return err

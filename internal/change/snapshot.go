@@ -78,12 +78,22 @@ func (s *Snapshot) Lookup(file string) (Entry, error) {
 // ReadFile returns a regular file's content. It follows no link: its error
 // wraps [fs.ErrNotExist] for anything but a regular file.
 func (s *Snapshot) ReadFile(file string) ([]byte, error) {
+	return s.readAs(file, "a regular file", filemode.Regular, filemode.Executable)
+}
+
+// ReadLink returns a symbolic link's target. Its error wraps [fs.ErrNotExist] for anything but a link.
+func (s *Snapshot) ReadLink(file string) (string, error) {
+	target, err := s.readAs(file, "a symbolic link", filemode.Symlink)
+	return string(target), err
+}
+
+func (s *Snapshot) readAs(file, kind string, modes ...filemode.FileMode) ([]byte, error) {
 	entry, err := s.Lookup(file)
 	if err != nil {
 		return nil, err
 	}
-	if entry.Mode != filemode.Regular && entry.Mode != filemode.Executable {
-		return nil, fmt.Errorf("%s is not a regular file: %w", file, fs.ErrNotExist)
+	if !slices.Contains(modes, entry.Mode) {
+		return nil, fmt.Errorf("%s is not %s: %w", file, kind, fs.ErrNotExist)
 	}
 	return s.read(entry.ID, plumbing.BlobObject)
 }
@@ -171,17 +181,4 @@ func (s *Snapshot) remember(id plumbing.Hash, object Object) error {
 		return errObjects
 	}
 	return nil
-}
-
-// ReadLink returns a symbolic link's target. Its error wraps [fs.ErrNotExist] for anything but a link.
-func (s *Snapshot) ReadLink(file string) (string, error) {
-	entry, err := s.Lookup(file)
-	if err != nil {
-		return "", err
-	}
-	if entry.Mode != filemode.Symlink {
-		return "", fmt.Errorf("%s is not a symbolic link: %w", file, fs.ErrNotExist)
-	}
-	target, err := s.read(entry.ID, plumbing.BlobObject)
-	return string(target), err
 }

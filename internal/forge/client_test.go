@@ -195,24 +195,24 @@ func TestReadFile(t *testing.T) {
 		fmt.Fprint(w, reply)
 	})
 	for path, want := range map[string]string{"a #?%b": "hello", "empty": ""} {
-		if data, err := c.ReadFile(t.Context(), path, ""); err != nil || string(data) != want {
+		if data, err := c.ReadFile(t.Context(), path); err != nil || string(data) != want {
 			t.Errorf("ReadFile(%q) = %q, %v", path, data, err)
 		}
 	}
 	for _, path := range []string{"absent", "link", "folder", "../../r"} {
-		if _, err := c.ReadFile(t.Context(), path, ""); !errors.Is(err, fs.ErrNotExist) {
+		if _, err := c.ReadFile(t.Context(), path); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("ReadFile(%q): %v", path, err)
 		}
 	}
 	for path, want := range map[string]string{"large": "under 1 MiB", "page": "check GITHUB_API_URL"} {
-		_, err := c.ReadFile(t.Context(), path, "")
+		_, err := c.ReadFile(t.Context(), path)
 		wantError(t, err, want)
 	}
 }
 
 func TestHiddenRepositoryIsNotAMissingFile(t *testing.T) {
 	c, _ := serve(t, http.NotFound)
-	_, err := c.ReadFile(t.Context(), "a", "")
+	_, err := c.ReadFile(t.Context(), "a")
 	wantError(t, err, "shows no repository o/r")
 }
 

@@ -13,14 +13,6 @@ import (
 // ErrNoBranch means that the repository has no branch of that name.
 var ErrNoBranch = errors.New("no such branch")
 
-type historyDialect interface {
-	branch(ctx context.Context, name string) (*Branch, error)
-	commit(ctx context.Context, id plumbing.Hash) (Commit, error)
-	// isAncestor takes a commit's ID or a ref's full name as the tip.
-	isAncestor(ctx context.Context, commit plumbing.Hash, tip string) (bool, error)
-	treeEntries(ctx context.Context, revision string) ([]*github.TreeEntry, error)
-}
-
 // objectID is zero for what is no SHA-1 object ID.
 func objectID(text string) plumbing.Hash {
 	if !plumbing.IsHash(text) {

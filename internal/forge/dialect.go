@@ -4,15 +4,35 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/google/go-github/v62/github"
 )
 
 // dialect is all that GitHub and Gitea do differently. What they do alike is a method of [Client].
 type dialect interface {
-	basicDialect
-	historyDialect
+	features() Features
+	// adapt rewrites a request that go-github made for GitHub.
+	adapt(r *http.Request)
+	readSelf(ctx context.Context) (Account, error)
+	canPush(ctx context.Context) (bool, error)
+	hasWriteAccess(ctx context.Context, login string) (bool, error)
+	runCreated(ctx context.Context, runID int64) (time.Time, error)
+
+	branch(ctx context.Context, name string) (*Branch, error)
+	commit(ctx context.Context, id plumbing.Hash) (Commit, error)
+	// isAncestor takes a commit's ID or a ref's full name as the tip.
+	isAncestor(ctx context.Context, commit plumbing.Hash, tip string) (bool, error)
+	treeEntries(ctx context.Context, revision string) ([]*github.TreeEntry, error)
+
+	diff(ctx context.Context, pull *Pull) ([]*DiffFile, error)
+	diffAt(ctx context.Context, pull *Pull, head plumbing.Hash) ([]*DiffFile, error)
+	commitDiff(ctx context.Context, id plumbing.Hash) ([]*DiffFile, error)
+	mergeBase(ctx context.Context, pull *Pull) (plumbing.Hash, error)
+	pullCommits(ctx context.Context, number int) ([]*github.RepositoryCommit, error)
+
 	pullDialect
-	diffDialect
-	runDialect
 	postDialect
 }
 
@@ -29,21 +49,14 @@ func dialectOf(c *Client) dialect {
 	return gitHub{c}
 }
 
-type basicDialect interface {
-	features() Features
-	// adapt rewrites a request that go-github made for GitHub.
-	adapt(r *http.Request)
-	readSelf(ctx context.Context) (Account, error)
-	canPush(ctx context.Context) (bool, error)
-	hasWriteAccess(ctx context.Context, login string) (bool, error)
-}
-
 // Features is what a forge offers, where that differs between them.
 type Features struct {
 	// SignedCommits means that [Client.CreateCommit] works.
 	SignedCommits bool
 	// ScopedJobTokens means that a job's token always gets no more than its workflow's permissions grant.
 	ScopedJobTokens bool
+	// Environments means that a run can wait for a person's approval.
+	Environments bool
 	// Controls means that it has the settings that audit controls compares.
 	Controls bool
 	// WholeDiffs means that a diff comes as git prints it, and not as pages of files.

@@ -16,14 +16,6 @@ import (
 // ErrCutShort means that the forge shows only part of what was asked for.
 var ErrCutShort = errors.New("the forge's list is cut short")
 
-type diffDialect interface {
-	diff(ctx context.Context, pull *Pull) ([]*DiffFile, error)
-	diffAt(ctx context.Context, pull *Pull, head plumbing.Hash) ([]*DiffFile, error)
-	commitDiff(ctx context.Context, id plumbing.Hash) ([]*DiffFile, error)
-	mergeBase(ctx context.Context, pull *Pull) (plumbing.Hash, error)
-	pullCommits(ctx context.Context, number int) ([]*github.RepositoryCommit, error)
-}
-
 // DiffFile is one file in a diff.
 type DiffFile struct {
 	OldPath, NewPath string // "" for an added, or a deleted, file

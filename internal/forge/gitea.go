@@ -3,7 +3,6 @@ package forge
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -86,10 +85,6 @@ func (g gitea) runCreated(ctx context.Context, runID int64) (time.Time, error) {
 	}
 	err := g.get(ctx, g.path("/actions/runs/%d", runID), &run)
 	return cmp.Or(run.Created, run.Started), err
-}
-
-func (gitea) requireEnvironments() error {
-	return errors.New("this forge is Gitea, which has no deployment environments and so keeps no approvals")
 }
 
 // hasWriteAccess has three sources, none of them whole. An account's permission is told only to an

@@ -17,7 +17,7 @@ const ActionsLogin = "github-actions[bot]"
 
 func (gitHub) features() Features {
 	return Features{
-		SignedCommits: true, ScopedJobTokens: true, Controls: true,
+		SignedCommits: true, ScopedJobTokens: true, Environments: true, Controls: true,
 		AuthorName: ActionsLogin, AuthorEmail: "41898282+" + ActionsLogin + "@users.noreply.github.com",
 	}
 }
@@ -99,7 +99,6 @@ func (g gitHub) runCreated(ctx context.Context, runID int64) (time.Time, error) 
 	return run.GetCreatedAt().Time, err
 }
 
-func (gitHub) requireEnvironments() error { return nil }
 
 // query reads through GitHub's GraphQL API. Document is what follows the word "query",
 // and data receives the reply's member of that name.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
-	"net/url"
 	"slices"
 
 	"github.com/google/go-github/v62/github"
@@ -50,19 +49,15 @@ func (c *Client) missing(ctx context.Context, what string, kind error) error {
 	return fmt.Errorf("%s: %w", what, kind)
 }
 
-// ReadFile returns a regular file of up to 1 MiB at a ref, where "" is the
-// default branch. Its error wraps [fs.ErrNotExist] when there is none.
-func (c *Client) ReadFile(ctx context.Context, path, ref string) ([]byte, error) {
+// ReadFile returns a regular file of up to 1 MiB from the default branch.
+// Its error wraps [fs.ErrNotExist] when there is none.
+func (c *Client) ReadFile(ctx context.Context, path string) ([]byte, error) {
 	if !fs.ValidPath(path) {
 		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}
 	// go-github's own call refuses a name with two dots in it.
-	address := c.path("/contents/%s", path)
-	if ref != "" {
-		address += "?ref=" + url.QueryEscape(ref)
-	}
 	var reply bytes.Buffer
-	if err := c.get(ctx, address, &reply); Status(err) == http.StatusNotFound {
+	if err := c.get(ctx, c.path("/contents/%s", path), &reply); Status(err) == http.StatusNotFound {
 		return nil, c.missing(ctx, path, fs.ErrNotExist)
 	} else if err != nil {
 		return nil, err

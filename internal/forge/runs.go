@@ -2,15 +2,13 @@ package forge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"time"
 )
 
-type runDialect interface {
-	runCreated(ctx context.Context, runID int64) (time.Time, error)
-	requireEnvironments() error
-}
+var errNoEnvironments = errors.New("this forge is Gitea, which has no deployment environments and so keeps no approvals")
 
 // RunCreated returns when a workflow run's first attempt was created.
 func (c *Client) RunCreated(ctx context.Context, runID int64) (time.Time, error) {
@@ -31,8 +29,8 @@ type Approval struct {
 
 // Approvals returns the answers that a workflow run has had.
 func (c *Client) Approvals(ctx context.Context, runID int64) ([]Approval, error) {
-	if err := c.dialect.requireEnvironments(); err != nil {
-		return nil, err
+	if !c.Features().Environments {
+		return nil, errNoEnvironments
 	}
 	var reply []struct { // go-github lacks this call
 		State        string  `json:"state"`
@@ -58,8 +56,8 @@ func (c *Client) Approvals(ctx context.Context, runID int64) ([]Approval, error)
 // EnvironmentReviewers counts the users and teams that an environment names as
 // required reviewers. An environment that does not exist has none.
 func (c *Client) EnvironmentReviewers(ctx context.Context, name string) (int, error) {
-	if err := c.dialect.requireEnvironments(); err != nil {
-		return 0, err
+	if !c.Features().Environments {
+		return 0, errNoEnvironments
 	}
 	environment, err := checked(c.github.Repositories.GetEnvironment(ctx, c.owner, c.name, url.PathEscape(name)))
 	if err != nil {
