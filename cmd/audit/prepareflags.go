@@ -49,7 +49,7 @@ var prepareCommand = cli.Command{
 				return p.conclude(*format)
 			}
 			refused := map[string]string{"refused-rules": report.JoinRules(p.report.RefusingRules())}
-			if err := errors.Join(s.Out.Findings(p.report.Findings, *format), s.Out.Actions.Outputs(refused)); err != nil {
+			if err := errors.Join(printFindings(s.Out, p.report.Findings, *format), s.Out.Actions.Outputs(refused)); err != nil {
 				return err
 			}
 			return cli.ErrRefused

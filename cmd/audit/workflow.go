@@ -23,7 +23,7 @@ var workflowCommand = cli.Command{
 	Summary:  "Check that workflows keep their agents inside the boundary.",
 	Define: func(flags *cli.Flags) cli.Action {
 		choice := definePolicyChoice(flags)
-		format := flags.Format(cli.SARIF)
+		format := flags.Format(sarifFormat)
 
 		return func(_ context.Context, s *cli.Session) error {
 			if len(s.Operands) == 0 {
@@ -38,7 +38,7 @@ var workflowCommand = cli.Command{
 			if run.agents == 0 && len(run.findings) == 0 {
 				s.Out.Log("no agent step was found; if there is one, name its action or program under agents in the policy")
 			}
-			if err := s.Out.Findings(run.findings, *format); err != nil || !report.Refuses(run.findings) {
+			if err := printFindings(s.Out, run.findings, *format); err != nil || !report.Refuses(run.findings) {
 				return err
 			}
 			return cli.ErrRefused

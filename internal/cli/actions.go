@@ -33,18 +33,11 @@ func NewActions(log io.Writer, getenv func(string) string, redact func(string) s
 
 // Annotate marks the run with findings, which it redacts.
 func (a *Actions) Annotate(findings []report.Finding) {
-	if a != nil {
-		a.annotate(report.Report{Findings: findings}.Redacted(a.redact).Findings)
-	}
-}
-
-// annotate takes findings that are already redacted.
-func (a *Actions) annotate(findings []report.Finding) {
 	if a == nil {
 		return
 	}
 	shown := map[report.Severity]int{}
-	for _, f := range findings {
+	for _, f := range (report.Report{Findings: findings}).Redacted(a.redact).Findings {
 		if shown[f.Severity]++; shown[f.Severity] > maxAnnotations {
 			continue
 		}

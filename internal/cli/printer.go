@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"strings"
 	"unicode"
 	"unicode/utf16"
 
@@ -19,9 +18,8 @@ type Format string
 
 // The formats.
 const (
-	Text  Format = "text"
-	JSON  Format = "json"
-	SARIF Format = "sarif"
+	Text Format = "text"
+	JSON Format = "json"
 )
 
 // Printer is the one door to a process's output. All that passes it is
@@ -35,31 +33,11 @@ type Printer struct {
 // Report prints a phase's report, and in Actions annotates its findings.
 func (p *Printer) Report(r report.Report, format Format) error {
 	r = r.Redacted(p.Redact)
-	p.Actions.annotate(r.Findings)
+	p.Actions.Annotate(r.Findings)
 	if format == JSON {
 		return p.writeJSON(r)
 	}
 	return p.write(r.Text())
-}
-
-// Findings prints findings that concern no change, such as a workflow's.
-func (p *Printer) Findings(findings []report.Finding, format Format) error {
-	r := report.Report{Verdict: report.Accepted}
-	r.Add(findings...)
-	r = r.Redacted(p.Redact)
-	p.Actions.annotate(r.Findings)
-	switch format {
-	case JSON:
-		return p.writeJSON(object{"verdict": r.Verdict, "findings": r.Findings})
-	case SARIF:
-		return p.writeJSON(sarif(r.Findings))
-	}
-	var out strings.Builder
-	report.WriteFindings(&out, r.Findings)
-	if r.Verdict == report.Refused {
-		return p.write(out.String() + r.Headline() + "\n")
-	}
-	return p.write(out.String() + "no problems\n")
 }
 
 // Text prints text on standard output.
@@ -80,7 +58,7 @@ func (p *Printer) Log(message string) {
 // Fail prints why a program stopped, and in Actions annotates the run with it.
 func (p *Printer) Fail(program string, err error) {
 	p.Log(program + ": " + err.Error())
-	p.Actions.annotate([]report.Finding{{Rule: report.Rule(program), Severity: report.Error, Message: p.Redact(err.Error())}})
+	p.Actions.Annotate([]report.Finding{{Rule: report.Rule(program), Severity: report.Error, Message: err.Error()}})
 }
 
 func (p *Printer) write(text string) error {

@@ -38,11 +38,11 @@ func TestAgentTextNeverBecomesACommand(t *testing.T) {
 	for _, text := range hostile {
 		p, stdout, stderr := printer(t.TempDir())
 		err := errors.Join(
-			p.Report(reportOf(text), Text), p.Report(reportOf(text), JSON), p.Text(text+"\n"), p.JSON(text),
-			p.Findings(reportOf(text).Findings, SARIF))
+			p.Report(reportOf(text), Text), p.Report(reportOf(text), JSON), p.Text(text+"\n"), p.JSON(text))
 		if err != nil {
 			t.Fatal(err)
 		}
+		p.Actions.Annotate(reportOf(text).Findings)
 		p.Fail("audit", errors.New(text))
 		if got := len(ours.FindAllString(stderr.String(), -1)); got != 4 {
 			t.Errorf("%q: %d annotations, want 4:\n%s", text, got, stderr)
@@ -85,7 +85,7 @@ func TestEveryRenderingIsRedacted(t *testing.T) {
 	p, stdout, stderr := printer(dir)
 	err := errors.Join(
 		p.Report(reportOf(secret), Text), p.Report(reportOf(secret), JSON), p.Text(secret), p.JSON([]string{secret}),
-		p.Findings(reportOf(secret).Findings, SARIF), p.Actions.Summary(secret))
+		p.Actions.Summary(secret))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -82,21 +82,16 @@ func (r Report) RefusingRules() []Rule {
 // that an agent or a forge can choose.
 func (r Report) Redacted(redact func(string) string) Report {
 	r.Error = redact(r.Error)
-	r.Findings = redactFindings(r.Findings, redact)
+	r.Findings = slices.Clone(r.Findings)
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		f.Path, f.Message, f.Hint, f.Excerpt = redact(f.Path), redact(f.Message), redact(f.Hint), redact(f.Excerpt)
+	}
 	r.Files = slices.Clone(r.Files)
 	for i := range r.Files {
 		r.Files[i].Path = redact(r.Files[i].Path)
 	}
 	return r
-}
-
-func redactFindings(findings []Finding, redact func(string) string) []Finding {
-	findings = slices.Clone(findings)
-	for i := range findings {
-		f := &findings[i]
-		f.Path, f.Message, f.Hint, f.Excerpt = redact(f.Path), redact(f.Message), redact(f.Hint), redact(f.Excerpt)
-	}
-	return findings
 }
 
 // ErrUsage marks an error that the workflow's author must fix.

@@ -1,4 +1,4 @@
-package cli
+package main
 
 import (
 	"net/url"
@@ -6,10 +6,33 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/airlock/airlock/internal/cli"
 	"github.com/airlock/airlock/internal/report"
 )
 
+const sarifFormat cli.Format = "sarif"
+
 type object = map[string]any
+
+// printFindings prints findings that concern no change, such as a workflow's.
+func printFindings(out *cli.Printer, findings []report.Finding, format cli.Format) error {
+	r := report.Report{Verdict: report.Accepted}
+	r.Add(findings...)
+	r = r.Redacted(out.Redact) // before any escaping, after which a secret would not be known
+	out.Actions.Annotate(r.Findings)
+	switch format {
+	case cli.JSON:
+		return out.JSON(object{"verdict": r.Verdict, "findings": r.Findings})
+	case sarifFormat:
+		return out.JSON(sarif(r.Findings))
+	}
+	var text strings.Builder
+	report.WriteFindings(&text, r.Findings)
+	if r.Refused() {
+		return out.Text(text.String() + r.Headline() + "\n")
+	}
+	return out.Text(text.String() + "no problems\n")
+}
 
 // sarif renders findings as a SARIF 2.1.0 log, which code scanning takes.
 func sarif(findings []report.Finding) object {
