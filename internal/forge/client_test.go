@@ -255,5 +255,5 @@ func TestPushOutlastsABreakdown(t *testing.T) {
 	}
 
 	c, _ := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, packet("\x03the pack is too large")) })
-	wantError(t, c.receivePack(t.Context(), &packp.Command{Name: "refs/heads/b", New: plumbing.Hash{2}}, nil), "the pack is too large")
+	wantError(t, c.receivePack(t.Context(), &packp.Command{Name: "refs/heads/b", New: plumbing.Hash{2}}, &upload{}), "the pack is too large")
 }

@@ -121,7 +121,7 @@ func TestTheStatusSaysHowEachRequestEnded(t *testing.T) {
 	w.publish().Want(0)
 	says("done", "pull request #2 created", "/pull/2")
 	w.publish().Want(0)
-	says("pushed nothing", "/pull/2")
+	says("left the branch as it was", "/pull/2")
 	withoutHandoff(1, "--agent-job", "failure")
 	says("this attempt published nothing")
 

@@ -59,7 +59,7 @@ func statusHeadline(r report.Report, e Ending) string {
 	case r.Operation == "held":
 		return "the change was held back, so as not to overwrite or alter someone's work."
 	case v.HasChange && r.Operation == "none" && !slices.ContainsFunc(r.Writes, isStandingCommit):
-		return "this attempt pushed nothing: the change was proposed before, or a later run's stands."
+		return "this attempt left the branch as it was: the change was proposed before, or a later run's stands."
 	case len(r.Writes) == 0:
 		return "the agent finished, with nothing to publish."
 	}
