@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -16,7 +17,8 @@ var initCommand = cli.Command{
 	Summary:  "Write a policy and a workflow for an agent. The paths are those that it may change.",
 	Define: func(flags *cli.Flags) cli.Action {
 		build, _ := debug.ReadBuildInfo()
-		setup := scaffold.Setup{Job: scaffold.Change, Agent: scaffold.Claude, Action: scaffold.BuiltAction(build)}
+		_, source, _, _ := runtime.Caller(0)
+		setup := scaffold.Setup{Job: scaffold.Change, Agent: scaffold.Claude, Action: scaffold.BuiltAction(build, source)}
 		dir := "."
 		flags.Text(&dir, "dir", "the checkout's `DIR`")
 		flags.Var(&setup.Job, "job", "the agent's `JOB`: change, mention, review, triage or fix-ci")

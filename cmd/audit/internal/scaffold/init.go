@@ -7,48 +7,12 @@ import (
 	"os"
 	"path"
 	"regexp"
-	"runtime/debug"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/airlock/airlock/internal/cli/plainfile"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
-
-// Action is the revision of Airlock that a workflow uses.
-type Action struct{ Repository, Commit string }
-
-func (a Action) String() string { return a.Repository + "@" + a.Commit }
-
-// Placeholder stands for a commit that is not known.
-const Placeholder = "0000000000000000000000000000000000000000"
-
-// BuiltAction returns the repository and commit from which a program was built.
-func BuiltAction(build *debug.BuildInfo) Action {
-	a := Action{Repository: "OWNER/airlock", Commit: Placeholder}
-	if build == nil {
-		return a
-	}
-	if parts := strings.Split(build.Main.Path, "/"); len(parts) >= 3 {
-		a.Repository = parts[1] + "/" + parts[2]
-	}
-	for _, setting := range build.Settings {
-		if setting.Key == "vcs.revision" && len(setting.Value) == len(Placeholder) {
-			a.Commit = setting.Value
-		}
-	}
-	return a
-}
-
-// ParseAction reads OWNER/REPO@SHA.
-func ParseAction(text string) (Action, error) {
-	parts := regexp.MustCompile(`^(\w[\w.-]*/[\w.-]+)@([0-9a-fA-F]{40})$`).FindStringSubmatch(text)
-	if parts == nil {
-		return Action{}, errors.New("write it as OWNER/REPO@SHA, with all 40 digits of a commit; a tag can be moved")
-	}
-	return Action{parts[1], strings.ToLower(parts[2])}, nil
-}
 
 // Setup is the choices from which a policy and a workflow are written.
 type Setup struct {

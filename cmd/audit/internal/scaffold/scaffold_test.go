@@ -131,11 +131,11 @@ func TestBadChoicesAreUsageErrors(t *testing.T) {
 
 func TestBuiltAction(t *testing.T) {
 	build := &debug.BuildInfo{Main: debug.Module{Path: "github.com/acme/gate/v2"}}
-	if got := BuiltAction(build); got != (Action{"acme/gate", Placeholder}) {
+	if got := BuiltAction(build, ""); got != (Action{"acme/gate", Placeholder}) {
 		t.Errorf("with no revision: %v", got)
 	}
 	build.Settings = []debug.BuildSetting{{Key: "vcs.revision", Value: fork.Commit}}
-	if got := BuiltAction(build); got != fork {
+	if got := BuiltAction(build, ""); got != fork {
 		t.Errorf("with a revision: %v", got)
 	}
 }
