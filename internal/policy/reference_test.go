@@ -81,31 +81,45 @@ func TestManualListsEveryKey(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var table strings.Builder
-	table.WriteString("| Key | Meaning | Default |\n|---|---|---|\n")
-	writeKeys(&table, "", reflect.ValueOf(defaults).Elem())
-	golden.Section(t, manualFile, "keys", table.String())
+	table := keyTable{listed: map[string]bool{}}
+	rows, _ := table.section("", reflect.ValueOf(defaults).Elem())
+	golden.Section(t, manualFile, "keys", "| Key | Meaning |\n|---|---|\n"+rows)
 }
 
-func writeKeys(table *strings.Builder, prefix string, section reflect.Value) {
+// keyTable describes a key once. A later section that has it too only names it.
+type keyTable struct{ listed map[string]bool }
+
+func (table keyTable) section(prefix string, section reflect.Value) (rows string, repeated []string) {
 	for _, field := range keysOf(section.Type()) {
-		key, value := prefix+keyName(field), section.FieldByIndex(field.Index)
+		name, value := keyName(field), section.FieldByIndex(field.Index)
+		meaning := strings.NewReplacer("*", `\*`, "<", `\<`).Replace(field.Tag.Get("doc"))
 		initial := ""
 		switch value.Interface().(type) {
 		case Count, Size, Duration:
 			if !value.IsZero() {
-				initial = fmt.Sprintf("`%v`", value.Interface())
+				initial = fmt.Sprintf(" (default `%v`)", value.Interface())
 			}
 		}
-		meaning := strings.NewReplacer("*", `\*`, "<", `\<`).Replace(field.Tag.Get("doc"))
-		fmt.Fprintf(table, "| `%s` | %s | %s |\n", key, meaning, initial)
+		if table.listed[name+meaning] {
+			repeated = append(repeated, "`"+name+"`"+initial)
+			continue
+		}
+		table.listed[name+meaning] = true
+		meaning = strings.TrimSuffix(meaning, ".") + initial + "."
+
+		inner, innerRows := prefix+name, ""
 		if value.Kind() == reflect.Slice && value.Len() > 0 {
-			key, value = key+"[]", value.Index(0)
+			inner, value = inner+"[]", value.Index(0)
 		}
 		if value = reflect.Indirect(value); value.Kind() == reflect.Struct {
-			writeKeys(table, key+".", value)
+			var shared []string
+			if innerRows, shared = table.section(inner+".", value); len(shared) > 0 {
+				meaning += " Takes " + strings.Join(shared, ", ") + " as above."
+			}
 		}
+		rows += fmt.Sprintf("| `%s` | %s |\n", prefix+name, meaning) + innerRows
 	}
+	return rows, repeated
 }
 
 func TestManualExamplesParseAndSatisfyTheEditorSchema(t *testing.T) {

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -11,20 +12,42 @@ import (
 	"github.com/airlock/airlock/internal/testrig/golden"
 )
 
+// A flag that an earlier command has, with the same meaning, is only named.
 func TestTheReferenceEqualsTheHelp(t *testing.T) {
 	t.Parallel()
 	var pages strings.Builder
-	add := func(command string, help testrig.Result) {
-		text, _, _ := strings.Cut(help.Want(0).Stdout, "\nExit status")
-		pages.WriteString("\n### `" + command + "`\n\n```text\n" + text + "```\n")
+	listed := map[string]bool{}
+	add := func(help testrig.Result) {
+		text := help.Want(0).Stdout
+		summary, _, _ := strings.Cut(text, "\n")
+		usage := regexp.MustCompile(`Usage: (.*)`).FindStringSubmatch(text)[1]
+		fmt.Fprintf(&pages, "\n### `%s`\n\n%s\n", strings.Replace(usage, " [flags]", "", 1), summary)
+		var rows, repeated []string
+		for _, flag := range regexp.MustCompile(`(?m)^  (--[\w-]+).*\n`).FindAllStringSubmatch(text, -1) {
+			row, name := flag[0], flag[1]
+			switch {
+			case name == "--version":
+			case listed[row]:
+				repeated = append(repeated, "`"+name+"`")
+			default:
+				rows = append(rows, strings.TrimLeft(row, " "))
+			}
+			listed[row] = true
+		}
+		if len(rows) > 0 {
+			fmt.Fprintf(&pages, "\n```text\n%s```\n", strings.Join(rows, ""))
+		}
+		if len(repeated) > 0 {
+			fmt.Fprintf(&pages, "\nAs above: %s.\n", strings.Join(repeated, ", "))
+		}
 	}
 	audit := binaries.Audit(t, t.TempDir(), nil, "--help")
-	add("audit", audit)
+	add(audit)
 	_, commands, _ := strings.Cut(audit.Stdout, "Commands:\n")
 	for _, name := range regexp.MustCompile(`(?m)^  (\w+)`).FindAllStringSubmatch(commands, -1) {
-		add("audit "+name[1], binaries.Audit(t, t.TempDir(), nil, name[1], "--help"))
+		add(binaries.Audit(t, t.TempDir(), nil, name[1], "--help"))
 	}
-	add("publish", binaries.Publish(t, nil, "--help"))
+	add(binaries.Publish(t, nil, "--help"))
 	golden.Section(t, filepath.Join(testrig.Root(), "docs", "reference.md"), "commands", pages.String()+"\n")
 }
 
