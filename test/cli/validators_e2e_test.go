@@ -122,6 +122,11 @@ var ways = map[string]way{
 		".venv/bin/check {diff}", files{"c.py": pyCheck, "rule.py": pyRule},
 		makeVenv + editableFinder + ` && (echo "#!$PWD/.venv/bin/python -I"; cat c.py) > .venv/bin/check && chmod +x .venv/bin/check`, files{"rule.py": pyPass},
 	},
+	"an editable install has its metadata in the checkout": {
+		".venv/bin/python c.py {diff}", files{"c.py": "import importlib.metadata as m\nm.version('rule')\n" + pyCheck, "src/rule.py": pyRule},
+		makeVenv + `echo "$PWD/src" > "$site/easy-install.pth" && mkdir src/rule.egg-info && printf 'Name: rule\nVersion: 1\n' > src/rule.egg-info/PKG-INFO`,
+		files{"src/rule.py": pyPass},
+	},
 	"an editable install is outside": {
 		"python3 c.py {diff}", files{"c.py": pyCheck, "src/rule.py": pyRule}, userSite + `echo "$PWD/src" > "$site/a.pth"`, files{"src/rule.py": pyPass},
 	},
@@ -167,7 +172,7 @@ func TestNoWayToWriteAReadingValidatorRunsTheAgentsCode(t *testing.T) {
 			run, err := json.Marshal(way.argv())
 			must(t, err)
 			policyText := fmt.Sprintf("allow: [{path: '**', permit: [protected]}]\nsetup: {run: [sh, install.sh]}\nvalidators: {name: word, run: %s}\n", run)
-			w := newWorld(t, policyText, way.base, files{"install.sh": way.install + "\n", ".gitignore": "node_modules\n.venv\n__pycache__\nlocal.env\n"})
+			w := newWorld(t, policyText, way.base, files{"install.sh": way.install + "\n", ".gitignore": "node_modules\n.venv\n*.egg-info\n__pycache__\nlocal.env\n"})
 			tools := toolEnv(t)
 			w.env = append(w.env, tools...)
 			inCheckout := func(argv ...string) {

@@ -42,9 +42,7 @@ func (w *viewWriter) copyInstalled(disk *dir, folder string, tracked []change.En
 			continue
 		}
 		file := folder + l.name
-		// Node looks in the root last, so what is installed there hides no other package.
-		explained := file == "node_modules" || slices.ContainsFunc(manifests[l.name], func(name string) bool { return isTracked[name] })
-		if !explained {
+		if !isDependency(file, isTracked) {
 			if !w.Installed(w.prefix + file) {
 				continue
 			}
@@ -57,6 +55,17 @@ func (w *viewWriter) copyInstalled(disk *dir, folder string, tracked []change.En
 		}
 	}
 	return nil
+}
+
+// isDependency reports whether the base explains an untracked path. Beside holds the tracked names in its folder.
+func isDependency(file string, beside map[string]bool) bool {
+	switch {
+	case file == "node_modules": // node looks in the root last, so this hides no other package
+		return true
+	case path.Ext(file) == ".egg-info": // pip install -e leaves a setup.py's metadata beside the sources
+		return true
+	}
+	return slices.ContainsFunc(manifests[path.Base(file)], func(name string) bool { return beside[name] })
 }
 
 func (w *viewWriter) copyUntracked(disk *dir, file string, l listed) (err error) {
