@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -77,13 +78,12 @@ func (c *Client) changedEntries(ctx context.Context, ch *change.Change) ([]*gith
 // createBlob does not use go-github's method, which would hold several copies of the file.
 func (c *Client) createBlob(ctx context.Context, data []byte) error {
 	content, err := newUpload(func(w io.Writer) error {
-		encoder := base64.NewEncoder(base64.StdEncoding, w)
-		_, _ = encoder.Write(data) // Close gives its error
-		if err := encoder.Close(); err != nil {
-			return err
-		}
-		_, err := io.WriteString(w, `"}`)
-		return err
+		out := bufio.NewWriterSize(w, 64<<10) // keeps the first error for Flush
+		encoder := base64.NewEncoder(base64.StdEncoding, out)
+		_, _ = encoder.Write(data)
+		_ = encoder.Close()
+		_, _ = out.WriteString(`"}`)
+		return out.Flush()
 	})
 	if err != nil {
 		return err

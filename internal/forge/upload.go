@@ -3,6 +3,7 @@ package forge
 import (
 	"bytes"
 	"io"
+	"net"
 	"net/http"
 )
 
@@ -13,7 +14,7 @@ const maxHeldBytes = 16 << 20
 type upload struct {
 	write func(io.Writer) error // gives the same bytes each time
 	size  int64
-	held  []byte
+	held  [][]byte // in pieces, since one slice would be copied each time that it grows
 }
 
 // newUpload writes a body once to learn its length, which a forge's proxy may insist on.
@@ -25,7 +26,7 @@ func newUpload(write func(io.Writer) error) (*upload, error) {
 func (u *upload) Write(data []byte) (int, error) {
 	u.size += int64(len(data))
 	if u.size <= maxHeldBytes {
-		u.held = append(u.held, data...)
+		u.held = append(u.held, bytes.Clone(data))
 	} else {
 		u.held = nil
 	}
@@ -38,7 +39,8 @@ func (u *upload) sendAfter(first []byte, r *http.Request) {
 	r.Body = http.NoBody // each attempt takes its own from GetBody
 	r.GetBody = func() (io.ReadCloser, error) {
 		if u.size <= maxHeldBytes {
-			return io.NopCloser(io.MultiReader(bytes.NewReader(first), bytes.NewReader(u.held))), nil
+			pieces := append(net.Buffers{first}, u.held...)
+			return io.NopCloser(&pieces), nil
 		}
 		body, out := io.Pipe()
 		go func() {
