@@ -189,3 +189,12 @@ func TestOtherThingsMayShareTheHandoffsFolder(t *testing.T) {
 	w.accept()
 	w.publish().Want(0, "created")
 }
+
+func TestNoNoticeCarriesTheAgentsWordsPastATemplate(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, docsPolicy+`pull-request: {title: Refresh, body: "Refreshed."}`).edit()
+	w.accept("--proposals", w.scratch(`{"type": "create_pull_request", "labels": ["evil"], "say \" evil \\": 1, "more evil": 1}`))
+	w.publish().Want(0, "more evil")
+	wantIn(t, w.forge.Pulls()[0].Body, `the label "…" is left out`, "ignored in create_pull_request")
+	wantNotIn(t, w.forge.Pulls()[0].Body, "evil")
+}

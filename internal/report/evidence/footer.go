@@ -2,8 +2,10 @@ package evidence
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/airlock/airlock/internal/content/markdown"
 	"github.com/airlock/airlock/internal/judge"
@@ -33,7 +35,7 @@ func Footer(v *judge.Verdict, r report.Report, a Assurance, runURL string) strin
 	}
 	p.files(r.Files, 5000)
 	p.waivers(v, 2000)
-	p.findings(slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return f.Rule == report.Ignored }), false, 2000)
+	p.findings(forReviewers(r.Findings), false, 2000)
 	facts := append(validatorFacts(v, a), approvalFact(a), unobserved)
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 	p.rows(len(facts), 2500, func(i int) string { return "- " + facts[i] })
@@ -54,6 +56,22 @@ func Footer(v *judge.Verdict, r report.Report, a Assurance, runURL string) strin
 	}
 	return strings.TrimSpace(p.String())
 }
+
+// forReviewers leaves out the words that a notice quotes from a proposal. They
+// have passed neither the policy's template nor the approval card.
+func forReviewers(findings []report.Finding) (kept []report.Finding) {
+	for _, f := range findings {
+		if f.Rule == report.Proposal {
+			f.Message = quotation().ReplaceAllString(f.Message, `"…"`)
+		}
+		if f.Rule != report.Ignored {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+var quotation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
 
 // waivers names each rule that the policy waived, with as many of its paths as fit.
 func (p *page) waivers(v *judge.Verdict, budget int) {
