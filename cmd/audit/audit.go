@@ -7,6 +7,7 @@ import (
 
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/handoff"
+	"github.com/airlock/airlock/internal/handoff/compose"
 	"github.com/airlock/airlock/internal/judge"
 	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
@@ -72,12 +73,12 @@ func runAudit(ctx context.Context, o auditOptions, r *report.Report) (v *judge.V
 		return v, err
 	}
 
-	h := handoff.New(v, *r)
+	h := compose.New(v, *r)
 	r.Digest = h.Digest()
 	if o.OutDir == "" {
 		return v, nil
 	}
-	return v, h.Write(o.OutDir)
+	return v, compose.Write(h, o.OutDir)
 }
 
 // awaitedText names what an agent that checks its own work has yet to say of its change, or is "".
@@ -109,5 +110,5 @@ func (o auditOptions) clearOut() error {
 	if o.OutDir == "" {
 		return nil
 	}
-	return handoff.Clear(o.OutDir)
+	return compose.Clear(o.OutDir)
 }

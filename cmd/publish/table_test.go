@@ -8,7 +8,7 @@ import (
 
 	"github.com/airlock/airlock/internal/cli"
 	"github.com/airlock/airlock/internal/content/secrets"
-	"github.com/airlock/airlock/internal/handoff"
+	"github.com/airlock/airlock/internal/handoff/compose"
 	"github.com/airlock/airlock/internal/judge"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/proposal"
@@ -40,8 +40,8 @@ func TestANewKindOfOutputFailsClosed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		h, dir := handoff.New(v, report.Report{Verdict: report.Accepted}), filepath.Join(t.TempDir(), "handoff")
-		if err := h.Write(dir); err != nil {
+		h, dir := compose.New(v, report.Report{Verdict: report.Accepted}), filepath.Join(t.TempDir(), "handoff")
+		if err := compose.Write(h, dir); err != nil {
 			t.Fatal(err)
 		}
 		return v, dir, h.Digest()

@@ -14,6 +14,7 @@ import (
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/diffguard"
 	"github.com/airlock/airlock/internal/handoff"
+	"github.com/airlock/airlock/internal/handoff/compose"
 	"github.com/airlock/airlock/internal/handoff/ledger"
 	"github.com/airlock/airlock/internal/judge"
 	"github.com/airlock/airlock/internal/report"
@@ -108,7 +109,7 @@ func forgeHandoff(t *testing.T, in diffguard.Input, dir string) {
 	h.Ledger.Begin(ledger.Audit, "agent", judge.Success)
 	h.Ledger.Record(ledger.End, "verdict", string(report.Accepted))
 	h.LedgerHead = h.Ledger.Head()
-	orFail(t, h.Write(dir))
+	orFail(t, compose.Write(&h, dir))
 }
 
 // store writes loose objects, which is much quicker than starting git for each scene.

@@ -1,4 +1,4 @@
-// Package handoff writes and reads the files that pass from the agent's job to
+// Package handoff reads the files that pass from the agent's job to
 // the jobs after it. To a reader, everything in them is a claim.
 package handoff
 
@@ -59,7 +59,8 @@ type Handoff struct {
 	Ledger *ledger.Ledger
 }
 
-func (m Manifest) encode() []byte {
+// Encode returns the file.
+func (m Manifest) Encode() []byte {
 	// Only invalid UTF-8 could fail, and the option replaces it.
 	data, _ := json.Marshal(m, jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
 	return append(data, '\n')
@@ -69,7 +70,7 @@ func (m Manifest) encode() []byte {
 // of the manifest's length, the manifest as audit writes it, and the body. The
 // bundle is bound through the tree's ID, and the ledger through its head.
 func (h *Handoff) Digest() string {
-	manifest := h.encode()
+	manifest := h.Encode()
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d\n%s%s", len(manifest), manifest, h.Body))
 	return hex.EncodeToString(sum[:])
 }

@@ -8,8 +8,10 @@ import (
 
 	"github.com/airlock/airlock/internal/bundle"
 	"github.com/airlock/airlock/internal/change"
+	"github.com/airlock/airlock/internal/diffguard"
 	"github.com/airlock/airlock/internal/handoff/ledger"
 	"github.com/airlock/airlock/internal/judge"
+	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/proposal"
 	"github.com/airlock/airlock/internal/report"
 )
@@ -55,33 +57,6 @@ func Unsound(err error) []report.Finding {
 	return []report.Finding{report.Errorf(rule, hint, "%v", err)}
 }
 
-// New returns the handoff of a run that audit accepted, and whose validators passed.
-func New(v *judge.Verdict, r report.Report) *Handoff {
-	h := &Handoff{Body: v.Agent.Body, Change: v.Change, Ledger: &ledger.Ledger{}, Manifest: Manifest{
-		Format: Format, Policy: v.Policy.Path, PolicyDigest: v.Policy.Digest, Base: r.Base, AgentOutcome: v.AgentOutcome,
-		Title: v.Agent.Title, Result: v.Agent.Result, Proposals: v.Agent.Proposals,
-	}}
-	if h.Change != nil {
-		h.Tree = h.Change.Tree.String()
-	}
-	h.Ledger.Begin(ledger.Audit, "agent", h.AgentOutcome)
-	for _, control := range []string{"sandbox", "network", "tools"} {
-		h.Ledger.Record(ledger.Control, "the agent's "+control, ledger.Unobserved)
-	}
-	h.RecordChecks(v)
-	for _, validator := range v.Validators {
-		h.Validators = append(h.Validators, validator.Name)
-		result := "passed, running the changed tree"
-		if validator.ReadsChange() {
-			result = "passed, reading the change"
-		}
-		h.Ledger.Record(ledger.Validator, validator.Name, result)
-	}
-	h.Ledger.Record(ledger.End, "verdict", string(r.Verdict))
-	h.LedgerHead = h.Ledger.Head()
-	return h
-}
-
 // RecordChecks writes what a verdict that refuses nothing rests on into the ledger's open phase.
 func (h *Handoff) RecordChecks(v *judge.Verdict) {
 	const mostPaths = 20 // so that the ledger has room for every phase
@@ -99,4 +74,17 @@ func (h *Handoff) RecordChecks(v *judge.Verdict) {
 		l.Record(ledger.Check, string(check.Rule), result)
 	}
 	l.Record(ledger.Check, string(report.Proposal), "passed")
+}
+
+// CompleteBase fetches the base's folders and links on the way to a policy's
+// scripts. A bundle lacks them if it was made under another policy, or in format 1.
+// Nothing else is fetched, so a bundle that lacks anything else is still refused.
+func (h *Handoff) CompleteBase(p *policy.Policy, fetch change.Fetcher) error {
+	if h.Change == nil {
+		return nil
+	}
+	return h.Change.Base.Borrow(fetch, func() error {
+		_, err := diffguard.FindScripts(p, h.Change.Base)
+		return err
+	})
 }

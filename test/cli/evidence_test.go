@@ -9,6 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/airlock/airlock/internal/handoff"
+	"github.com/airlock/airlock/internal/handoff/compose"
 	"github.com/airlock/airlock/internal/handoff/ledger"
 	"github.com/airlock/airlock/internal/report"
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
@@ -29,7 +30,7 @@ func (w *world) rewrite(edit func(*handoff.Handoff)) {
 	h, err := handoff.Read(w.handoff, plumbing.NewHash(w.base))
 	must(w.t, err)
 	edit(h)
-	must(w.t, h.Write(w.handoff))
+	must(w.t, compose.Write(h, w.handoff))
 }
 
 func wantWhole(t *testing.T, summary string) {
