@@ -61,7 +61,7 @@ func unfence(text string) string {
 	if fence == nil || !strings.HasSuffix(rest, fence[1]) {
 		return text
 	}
-	leading := text[:strings.Index(text, first)]
+	leading, _, _ := strings.Cut(text, first)
 	return leading + "\n" + strings.TrimSuffix(rest, fence[1])
 }
 
