@@ -53,6 +53,8 @@ func dialectOf(c *Client) dialect {
 type Features struct {
 	// SignedCommits means that [Client.CreateCommit] works.
 	SignedCommits bool
+	// WholeEdits means that a title and a body land together, so that two writers cannot each win one.
+	WholeEdits bool
 	// ScopedJobTokens means that a job's token always gets no more than its workflow's permissions grant.
 	ScopedJobTokens bool
 	// Environments means that a run can wait for a person's approval.

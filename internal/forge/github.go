@@ -17,7 +17,7 @@ const ActionsLogin = "github-actions[bot]"
 
 func (gitHub) features() Features {
 	return Features{
-		SignedCommits: true, ScopedJobTokens: true, Environments: true, Controls: true,
+		SignedCommits: true, WholeEdits: true, ScopedJobTokens: true, Environments: true, Controls: true,
 		AuthorName: ActionsLogin, AuthorEmail: "41898282+" + ActionsLogin + "@users.noreply.github.com",
 	}
 }

@@ -44,6 +44,14 @@ func TestEditAfterALostReplyToTheUpdateStays(t *testing.T) {
 	contains(t, w.openPull().Body, "Mine.")
 }
 
+func TestTitleRewrittenJustAfterTheUpdateStays(t *testing.T) {
+	w := onGitHub(t, allowDocs)
+	w.propose()
+	w.after("/pulls/1", 0, func() { w.EditPull(1, "Do not merge", w.openPull().Body) })
+	w.deliver(w.secondChange(), "updated")
+	equal(t, "the title", w.openPull().Title, "Do not merge")
+}
+
 func TestPullRequestEditedAfterALostReplyIsReportedAsCreated(t *testing.T) {
 	w := onGitHub(t, allowDocs)
 	w.after("/pulls", http.StatusBadGateway, w.addToDescription)

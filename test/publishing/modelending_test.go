@@ -20,7 +20,7 @@ func (a *attempt) checkEnding(result testrig.Result) {
 	e := ending{a, result.Report()}
 	a.note("  Run %d exits %d: %s %v %s %s", a.run.id, result.Status, e.report.Operation, did(e.report), said(e.report), e.report.Error)
 	switch {
-	case result.Status == 3 && (a.faults[isRefused] || a.isDisturbed() && e.says("take the commit off the branch by hand")):
+	case result.Status == 3 && (a.faults[isRefused] || e.wasCutOff()):
 		return
 	case result.Status == 1 && a.run.deed == followsUp && (a.isDisturbed() || !e.takesFollowUp()):
 	case result.Status != 0:
@@ -45,6 +45,12 @@ func (a *attempt) checkEnding(result testrig.Result) {
 // mayHaveMissedItsWrite is true where a write had no reply, and the run's look for it found someone else's.
 func (a *attempt) mayHaveMissedItsWrite() bool {
 	return a.wasOvertaken && a.faults[losesReply] || a.isDisturbed() && a.faults[landsLate]
+}
+
+// wasCutOff is true where a person deleted the branch under the run, or built on a commit that it had to take back.
+func (e ending) wasCutOff() bool {
+	lostBranch := e.changed["branch"] && e.now.branches[branch] == ""
+	return e.isDisturbed() && (lostBranch || e.says("take the commit off the branch by hand"))
 }
 
 func (e ending) takesFollowUp() bool {

@@ -123,7 +123,8 @@ func (w write) noteChange(at place, isVisible bool) {
 // checkEdit also gets a text that was deleted.
 func (w write) checkEdit(at place, old, t text) {
 	isVisible := old.visible() != t.visible() || old.state != t.state
-	w.noteChange(at, isVisible)
+	onlyOverwrites := w.couldNotKnow(at.kind) && old.current() == t.current() && old.state == t.state
+	w.noteChange(at, isVisible && !onlyOverwrites)
 	if !old.isAirlocks {
 		w.fail(actedOnStays, "a person's %v was changed", at)
 	}

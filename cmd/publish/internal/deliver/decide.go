@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -28,7 +29,7 @@ type progress struct {
 	pushedOver plumbing.Hash // the tip before that
 	wasClosed  int           // the branch's latest pull request, if none was open at the push
 	replaced   marker.Marker // that stood before it described
-	title      string        // that it wrote, until it has written it twice
+	title      string        // that it wrote, where another run's can cross it, until it has written it twice
 	waits      int           // since it last wrote
 	decorated  bool
 }
@@ -229,7 +230,7 @@ func (s *branchState) latestRun() int64 {
 func (g goal) finish(s *branchState, done progress) decision {
 	lacksExtras := s.mark.State == marker.Pending || s.mark.State == marker.Unlabelled
 	switch {
-	case done.last == describe && done.title != "" && done.title != s.pull.Title:
+	case done.last == describe && !strings.Contains(s.pull.Title, done.title):
 		return decision{action: retitle} // Gitea writes a title and a body one after the other, so two runs can cross
 	case lacksExtras && !done.decorated:
 		return decision{action: decorate}

@@ -66,7 +66,10 @@ func (p *proposer) describe(ctx context.Context, s *branchState) error {
 	if err := p.edit(ctx, s.pull, title, mark.Replace(body, p.fitted(body)...)); err != nil {
 		return err
 	}
-	p.progress = progress{last: describe, replaced: s.mark, title: title}
+	p.progress = progress{last: describe, replaced: s.mark}
+	if !p.forge.Features().WholeEdits {
+		p.progress.title = title
+	}
 	p.markUpdated()
 	return nil
 }
@@ -87,7 +90,8 @@ func (p *proposer) newTitle(s *branchState, old marker.Marker, title string) (st
 	}
 	// On Gitea another run's title can land without the marker that vouches for it.
 	changedMeanwhile := p.first.pull == nil || p.first.pull.Title != s.pull.Title
-	return title, s.pull.Title == p.first.subject || p.raced && changedMeanwhile
+	mayBeCrossed := p.raced && changedMeanwhile && !p.forge.Features().WholeEdits
+	return title, s.pull.Title == p.first.subject || mayBeCrossed
 }
 
 // fitted returns the parts of the description, cut to the room that people's text leaves.
