@@ -133,7 +133,7 @@ func (m *model) connect(r *agentRun) {
 	proxy := testforge.NewProxy(m.Env(), r.handOver)
 	m.t.Cleanup(proxy.Close)
 	// The forge's clock has whole seconds, and all that follows must come after the event.
-	asked := object{"id": r.id, "body": "Please.", "updated_at": time.Now().Add(-time.Second).Format(time.RFC3339)}
-	event := object{"action": "created", "issue": object{"number": r.subject()}, "comment": asked, "sender": object{"login": testforge.Person}}
-	r.env = append(proxy.Env(), fmt.Sprint("GITHUB_RUN_ID=", r.id), "GITHUB_EVENT_NAME=issue_comment", "GITHUB_EVENT_PATH="+m.file(m.json(event)))
+	issue := object{"number": r.subject(), "updated_at": time.Now().Add(-time.Second).Format(time.RFC3339)}
+	event := object{"action": "labeled", "issue": issue, "sender": object{"login": testforge.Person}}
+	r.env = append(proxy.Env(), fmt.Sprint("GITHUB_RUN_ID=", r.id), "GITHUB_EVENT_NAME=issues", "GITHUB_EVENT_PATH="+m.file(m.json(event)))
 }
