@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/airlock/airlock/internal/policy"
+	"github.com/airlock/airlock/internal/report"
+	"github.com/airlock/airlock/internal/report/evidence"
 	"github.com/airlock/airlock/internal/testrig"
 	"github.com/airlock/airlock/internal/testrig/gitrepo"
 )
@@ -141,5 +143,14 @@ func TestEachGuideSetsUpItsJob(t *testing.T) {
 			workflow = workflowPath
 		}
 		p.audit("workflow", workflow).Want(0, "no problems")
+	}
+}
+
+func TestTheMentionGuideQuotesARealStatus(t *testing.T) {
+	t.Parallel()
+	const name = "docs/guides/mention.md"
+	status := evidence.Status(report.Report{}, evidence.Ending{Refused: []report.Rule{report.NotAllowed}})
+	if !strings.Contains(manual(t, name)[name], "> "+status+"\n") {
+		t.Errorf("%s should quote: %s", name, status)
 	}
 }
