@@ -150,8 +150,8 @@ func shorten(t *testing.T, h history, failed *model) *model {
 			}
 		}
 	}
-	for at := 0; at < len(h.steps); at++ {
-		if calm := slices.Clone(h.steps); len(calm[at].incidents) > 0 {
+	for at := range h.steps {
+		if calm := slices.Clone(h.steps); at < len(calm) && len(calm[at].incidents) > 0 {
 			calm[at].incidents = nil
 			try(calm)
 		}

@@ -65,12 +65,12 @@ func (e ending) checkWrites() {
 	reported := map[string]bool{}
 	for _, w := range e.report.Writes {
 		var key string
-		switch {
-		case w.Kind == "branch":
+		switch w.Kind {
+		case "branch":
 			key = "branch"
-		case w.Kind == "label" || w.Kind == "labels":
+		case "label", "labels":
 			key = cmp.Or(w.Name, "agent")
-		case w.Kind == "pull-request" || w.Kind == "issue":
+		case "pull-request", "issue":
 			key = fmt.Sprint(w.Number)
 		default:
 			key = fmt.Sprint(w.ID)
@@ -140,8 +140,12 @@ func (e ending) checkPull() {
 	if agrees && e.report.Operation != "held" {
 		e.latest[pull.place()] = max(e.latest[pull.place()], r.id)
 	}
+	e.checkOperation(pull, wasOpen, isOpen, isFree)
+}
 
-	want := "none"
+// checkOperation compares the report with what became of the run's pull request.
+func (e ending) checkOperation(pull itemView, wasOpen, isOpen, isFree bool) {
+	r, want := e.run, "none"
 	switch {
 	case !wasOpen && isOpen && r.pull == 0:
 		want = "created"
@@ -169,17 +173,12 @@ func (e ending) wasAmended(pull itemView) bool {
 func (e ending) checkPosts() {
 	r, texts := e.run, e.now.texts()
 	for _, word := range r.postWords {
-		var stands, isOutranked bool
-		for at, t := range texts {
-			if !strings.HasPrefix(word, "Issue") && t.on != r.subject() {
-				continue
-			}
-			if t.current() == word {
-				stands = true
-			}
-			isOutranked = isOutranked || at.kind == inComment && t.current() != "" && e.hasLaterRun()
+		stands := false
+		for _, t := range texts {
+			stands = stands || t.current() == word && (t.on == r.subject() || strings.HasPrefix(word, "Issue"))
 		}
-		if !stands && !(isOutranked && e.says("from a newer run")) {
+		isOutranked := e.hasLaterRun() && e.says("from a newer run")
+		if !stands && !isOutranked {
 			e.fail(workArrives, "%s was not posted", word)
 		}
 	}
