@@ -35,6 +35,7 @@ type decoder struct {
 // tags. The error has one line for each problem, with its place.
 func Decode(file string, data []byte, target any) error {
 	roots, failure := document.Read(document.YAML, data, maxDepth, nil)
+	roots = slices.DeleteFunc(roots, func(root *document.Node) bool { return root.Kind == document.Null })
 	switch {
 	case failure != nil:
 		return syntaxError(file, data, failure)

@@ -35,6 +35,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
 		"no final newline": strings.TrimSuffix(clean, "\n"),
 		"document markers": "---\n" + clean + "---\n",
+		"a null document":  clean + "--- ~\n",
+		"a tag":            swap("2000", "!!int 2,000"),
 		"single string":    swap("\n  - docs/**", " docs/**"),
 		"dot and slash":    swap("docs/**", "./docs/"),
 		"leading slash":    swap("docs/**", "/docs/"),

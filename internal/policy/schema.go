@@ -63,10 +63,10 @@ const maxViolations = 20_000
 // Validate takes what [document.Node.Value] returns. Violations are sorted by
 // place. It fails where the budget does not cover the work.
 func (s *Schema) Validate(value any, budget *document.Budget) ([]Violation, *document.Error) {
-	work := schemaWork{root: s.compiled, meter: budget.Start()}
+	work := schemaWork{Meter: budget.Start(), root: s.compiled}
 	work.visit(s.compiled, value, 0)
-	if work.failure != nil {
-		return nil, work.failure
+	if work.Failure != nil {
+		return nil, work.Failure
 	}
 	failure, failed := errors.AsType[*jsonschema.ValidationError](s.compiled.Validate(value))
 	if !failed {

@@ -19,34 +19,26 @@ const visitSteps = 10
 // cannot be stopped, and a recursive schema can take it exponential time. Its
 // shortcuts follow the order of Go's maps, so they are not counted on.
 type schemaWork struct {
-	root    *jsonschema.Schema
-	meter   *document.Meter
-	failure *document.Error
-}
-
-func (w *schemaWork) spend(steps int) bool {
-	if w.failure == nil {
-		w.failure = w.meter.Spend(steps)
-	}
-	return w.failure == nil
+	*document.Meter
+	root *jsonschema.Schema
 }
 
 // visit takes a schema in any of the forms that the library's fields have.
 // Open holds those that are being applied to this value, as they can form a cycle.
 func (w *schemaWork) visit(schema, value any, depth int, open ...*jsonschema.Schema) {
 	s, _ := schema.(*jsonschema.Schema)
-	if s == nil || slices.Contains(open, s) || !w.spend(visitSteps+depth) { // an error holds its whole path
+	if s == nil || slices.Contains(open, s) || w.Spend(visitSteps+depth) != nil { // an error holds its whole path
 		return
 	}
 	if s.Enum != nil {
-		w.spend(len(s.Enum.Values) / visitSteps)
+		w.Spend(len(s.Enum.Values) / visitSteps)
 	}
 	open = append(open, s)
 	inPlace := slices.Concat([]*jsonschema.Schema{s.Ref, s.Not, s.If, w.dynamicTarget(s)}, s.AllOf, s.AnyOf, s.OneOf)
 	for _, part := range inPlace {
 		w.visit(part, value, depth, open...)
 	}
-	if s.If != nil && w.failure == nil {
+	if s.If != nil && w.Failure == nil {
 		branch := s.Else
 		if s.If.Validate(value) == nil {
 			branch = s.Then
@@ -55,12 +47,12 @@ func (w *schemaWork) visit(schema, value any, depth int, open ...*jsonschema.Sch
 	}
 	switch v := value.(type) {
 	case string:
-		w.spend(len(v) / visitSteps)
+		w.Spend(len(v) / visitSteps)
 	case json.Number:
-		w.spend(len(v))
+		w.Spend(len(v))
 		for _, bound := range []*big.Rat{s.Minimum, s.Maximum, s.ExclusiveMinimum, s.ExclusiveMaximum, s.MultipleOf} {
 			if bound != nil {
-				w.spend(visitSteps) // each can keep an error of its own
+				w.Spend(visitSteps) // each can keep an error of its own
 			}
 		}
 	case []any:
@@ -87,7 +79,7 @@ func (w *schemaWork) visitItems(s *jsonschema.Schema, items []any, depth int) {
 		tuple = s.PrefixItems
 	}
 	hashed := map[string]int{}
-	for i := 0; i < len(items) && w.spend(1); i++ {
+	for i := 0; i < len(items) && w.Spend(1) == nil; i++ {
 		if i < len(tuple) {
 			w.visit(tuple[i], items[i], depth+1)
 		}
@@ -98,7 +90,7 @@ func (w *schemaWork) visitItems(s *jsonschema.Schema, items []any, depth int) {
 			var content strings.Builder
 			w.flatten(items[i], &content)
 			// The library compares in pairs the items that its hash cannot tell apart, such as [[], []] and [[[]]].
-			w.spend(hashed[content.String()] * (visitSteps + content.Len()))
+			w.Spend(hashed[content.String()] * (visitSteps + content.Len()))
 			hashed[content.String()]++
 		}
 	}
@@ -106,10 +98,10 @@ func (w *schemaWork) visitItems(s *jsonschema.Schema, items []any, depth int) {
 
 // flatten writes what the library's hash sees of a value, which is not where anything ends.
 func (w *schemaWork) flatten(value any, content *strings.Builder) {
-	w.spend(visitSteps)
+	w.Spend(visitSteps)
 	switch v := value.(type) {
 	case string:
-		w.spend(len(v) / visitSteps)
+		w.Spend(len(v) / visitSteps)
 		content.WriteString("\x04" + v)
 	case bool:
 		content.WriteString(map[bool]string{false: "\x03\x00", true: "\x03\x01"}[v])
@@ -130,14 +122,14 @@ func (w *schemaWork) flatten(value any, content *strings.Builder) {
 			w.flatten(v[key], content)
 		}
 	default: // the library would crash on it
-		w.failure = &document.Error{Message: "a number is out of range"}
+		w.Fail(&document.Error{Message: "a number is out of range"})
 	}
 }
 
 func (w *schemaWork) visitMembers(s *jsonschema.Schema, members map[string]any, depth int, open []*jsonschema.Schema) {
 	// In order, so that a refusal leaves the same budget each time.
 	for _, key := range slices.Sorted(maps.Keys(members)) {
-		w.spend(1 + len(key)*(1+len(s.PatternProperties))/visitSteps)
+		w.Spend(1 + len(key)*(1+len(s.PatternProperties))/visitSteps)
 		w.visit(s.PropertyNames, key, depth+1)
 		w.visit(s.Dependencies[key], members, depth, open...)
 		w.visit(s.DependentSchemas[key], members, depth, open...)

@@ -1,5 +1,11 @@
 package document
 
+import (
+	"cmp"
+	"runtime"
+	"sync/atomic"
+)
+
 // Work is counted in steps and never in seconds, so that both phases reach the
 // same verdict on any machine. Each reader prices its work so that a step stands
 // for at most about 50 ns and 20 bytes.
@@ -11,8 +17,13 @@ const (
 )
 
 // Budget is the work that all parsing in one run may take. The zero value is a
-// full budget. What it refuses depends on the order of its use, so it is for one goroutine.
-type Budget struct{ spent, held int }
+// full budget. What it refuses depends on the order of its use, so only
+// [Budget.Try] is for several goroutines.
+type Budget struct {
+	spent, held int
+	refused     bool
+	tried       atomic.Int64 // the steps of trials that are not paid for
+}
 
 // Hold says how many bytes the run keeps in memory anyway, which leaves less for each document.
 func (b *Budget) Hold(bytes int) {
@@ -20,10 +31,29 @@ func (b *Budget) Hold(bytes int) {
 	b.held += bytes / bytesPerStep
 }
 
-// Meter charges the work on one document to a [Budget].
+// Try does work ahead of its turn. When that comes, pay charges it, or reports
+// false if it must be done again on the budget itself. So the outcome is always
+// that of working in order. Trials that run at once share one document's memory,
+// and all of them together take no longer than a run may.
+func (b *Budget) Try(work func(*Budget)) (pay func() bool) {
+	share := (maxDocumentSteps - b.held) / max(runtime.GOMAXPROCS(0), 16)
+	start := max(b.spent+int(b.tried.Load()), maxRunSteps-share)
+	trial := &Budget{spent: start}
+	work(trial)
+	steps := trial.spent - start
+	b.tried.Add(int64(steps))
+	return func() bool {
+		b.tried.Add(-int64(steps))
+		return !trial.refused && b.Start().Spend(steps) == nil
+	}
+}
+
+// Meter charges the work on one document to a [Budget]. It keeps the first
+// failure, and pays for nothing after it.
 type Meter struct {
-	budget *Budget
-	spent  int
+	Failure *Error
+	budget  *Budget
+	spent   int
 }
 
 // Start begins a document. A nil budget stands for a run with only this one.
@@ -34,15 +64,25 @@ func (b *Budget) Start() *Meter {
 	return &Meter{budget: b}
 }
 
-// Spend pays for work before it is done. What is refused costs nothing.
+// Fail records why the document cannot be read, unless that is known.
+func (m *Meter) Fail(failure *Error) { m.Failure = cmp.Or(m.Failure, failure) }
+
+// Spend pays for work before it is done, and returns the meter's failure. What is refused costs nothing.
 func (m *Meter) Spend(steps int) *Error {
 	switch {
+	case m.Failure != nil:
 	case m.budget.held+m.spent+steps > maxDocumentSteps:
-		return &Error{Message: "it needs more work than one file may take", Cause: TooCostly}
+		m.refuse("it needs more work than one file may take")
 	case m.budget.spent+steps > maxRunSteps:
-		return &Error{Message: "with the files before it, it needs more work than one run may take", Cause: TooCostly}
+		m.refuse("with the files before it, it needs more work than one run may take")
+	default:
+		m.spent += steps
+		m.budget.spent += steps
 	}
-	m.spent += steps
-	m.budget.spent += steps
-	return nil
+	return m.Failure
+}
+
+func (m *Meter) refuse(message string) {
+	m.Failure = &Error{Message: message, Cause: TooCostly}
+	m.budget.refused = true
 }

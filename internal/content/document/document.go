@@ -1,5 +1,8 @@
 // Package document is the one reader of JSON, YAML and TOML that an agent may
 // have written. All that it does is charged to a [Budget].
+//
+// The libraries parse, but none bounds its work: a megabyte of YAML took one
+// 530 MiB, and three of TOML took another 11 seconds.
 package document
 
 import (
@@ -50,54 +53,69 @@ type Duplicate struct {
 	Line int
 }
 
+// reader reads one text. Once its meter has failed, what its methods return means nothing.
+type reader struct {
+	*Meter
+	maxDepth int
+}
+
 // Read returns the documents of a text: one, or for YAML all that are not empty.
 // Aliases and merge keys are written out, so that style hides nothing. Lists and
 // mappings may nest maxDepth deep.
-func Read(format Format, data []byte, maxDepth int, budget *Budget) ([]*Node, *Error) {
-	data, failure := asUTF8(format, data)
-	if failure != nil {
-		return nil, failure
-	}
+func Read(format Format, data []byte, maxDepth int, budget *Budget) (roots []*Node, _ *Error) {
+	r := reader{Meter: budget.Start(), maxDepth: maxDepth}
+	data = r.asUTF8(format, data)
 	switch format {
 	case YAML:
-		return readYAML(data, maxDepth, budget.Start())
+		roots = r.readYAML(data)
 	case TOML:
-		return readTOML(data, maxDepth, budget.Start())
-	case JSONC:
-		data = blankComments(data)
+		roots = []*Node{r.fromTOML(r.loadTOML(data), 1)}
+	default:
+		roots = []*Node{r.json(format, data).read()}
 	}
-	return readJSON(data, maxDepth, budget.Start())
+	if r.Failure != nil {
+		return nil, r.Failure
+	}
+	return roots, nil
 }
 
 // Check finds whether a text parses, and lists its duplicate keys. It costs
 // less than [Read], as it keeps no values and writes out no alias.
-func Check(format Format, data []byte, budget *Budget) ([]Duplicate, *Error) {
-	data, failure := asUTF8(format, data)
-	if failure != nil {
-		return nil, failure
-	}
+func Check(format Format, data []byte, budget *Budget) (duplicates []Duplicate, _ *Error) {
+	r := reader{Meter: budget.Start()}
+	data = r.asUTF8(format, data)
 	switch format {
 	case YAML:
-		return checkYAML(data, budget.Start())
+		duplicates = appendDuplicates(nil, r.loadYAML(data))
 	case TOML:
-		_, failure := loadTOML(data, budget.Start())
-		return nil, failure // a duplicate key does not parse
-	case JSONC:
-		data = blankComments(data)
+		r.loadTOML(data) // a duplicate key does not parse
+	default:
+		duplicates = r.json(format, data).duplicates()
 	}
-	return checkJSON(data, budget.Start())
+	if r.Failure != nil {
+		return nil, r.Failure
+	}
+	return duplicates, nil
 }
 
 // asUTF8 also takes YAML in UTF-16, as its specification asks.
-func asUTF8(format Format, data []byte) ([]byte, *Error) {
+func (r reader) asUTF8(format Format, data []byte) []byte {
 	if utf8.Valid(data) {
-		return data, nil
+		return data
 	}
 	decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data)
 	if format != YAML || err != nil {
-		return nil, &Error{Message: "it is not UTF-8"}
+		r.Fail(&Error{Message: "it is not UTF-8"})
 	}
-	return decoded, nil
+	return decoded
+}
+
+// nests reports whether a list or mapping may stand at a depth.
+func (r reader) nests(depth, line int) bool {
+	if depth > r.maxDepth {
+		r.Fail(tooDeep(line, r.maxDepth))
+	}
+	return r.Failure == nil
 }
 
 // lineCounter numbers the lines of offsets that never decrease.

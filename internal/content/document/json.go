@@ -15,62 +15,65 @@ const (
 
 // jsonReader reads the tokens of one JSON value.
 type jsonReader struct {
+	reader
 	*jsontext.Decoder
 	data  []byte
 	lines lineCounter
-	meter *Meter
 }
 
-// newJSONReader leaves duplicate keys to be listed, and takes a lone \ud800 as JavaScript does.
-func newJSONReader(data []byte, meter *Meter) *jsonReader {
+// json leaves duplicate keys to be listed, and takes a lone \ud800 as JavaScript does.
+func (r reader) json(format Format, data []byte) *jsonReader {
+	if r.Spend(len(data)/jsonBytesPerStep) != nil {
+		data = nil
+	} else if format == JSONC {
+		data = blankComments(data)
+	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	return &jsonReader{Decoder: decoder, data: data, lines: lineCounter{data: data}, meter: meter}
+	return &jsonReader{reader: r, Decoder: decoder, data: data, lines: lineCounter{data: data}}
 }
 
 func (r *jsonReader) offset() int { return int(r.InputOffset()) }
 
-func (r *jsonReader) token() (jsontext.Token, *Error) {
+// skipping is the offset of the next byte that is none of these.
+func (r *jsonReader) skipping(these string) int {
+	return len(r.data) - len(bytes.TrimLeft(r.data[r.offset():], these))
+}
+
+func (r *jsonReader) failAt(offset int, message string) {
+	lines := lineCounter{data: r.data}
+	r.Fail(&Error{Line: lines.at(offset), Message: message})
+}
+
+func (r *jsonReader) token() jsontext.Token {
 	token, err := r.ReadToken()
 	if err == nil {
-		return token, nil
+		return token
 	}
 	last := len(bytes.TrimRight(r.data, jsonSpace))
-	offset, message := last, "it ends too soon"
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
-		offset, message = min(int(syntax.ByteOffset), last), syntax.Err.Error()
+		r.failAt(min(int(syntax.ByteOffset), last), syntax.Err.Error())
+	} else {
+		r.failAt(last, "it ends too soon")
 	}
-	lines := lineCounter{data: r.data}
-	return token, &Error{Line: lines.at(offset), Message: message}
+	return jsontext.Null
 }
 
-func (r *jsonReader) finish() *Error {
-	if rest := bytes.TrimLeft(r.data[r.offset():], jsonSpace); len(rest) > 0 {
-		return &Error{Line: r.lines.at(len(r.data) - len(rest)), Message: "more follows the first value"}
+func (r *jsonReader) finish() {
+	if next := r.skipping(jsonSpace); next < len(r.data) {
+		r.failAt(next, "more follows the first value")
 	}
-	return nil
 }
 
-func checkJSON(data []byte, meter *Meter) (duplicates []Duplicate, failure *Error) {
-	if failure := meter.Spend(len(data) / jsonBytesPerStep); failure != nil {
-		return nil, failure
-	}
-	r := newJSONReader(data, meter)
+func (r *jsonReader) duplicates() (duplicates []Duplicate) {
+	const keySteps = 5
 	var objects []map[string]bool // the keys so far of each open object
-	for {
-		token, failure := r.token()
-		if failure != nil {
-			return nil, failure
-		}
+	for token := r.token(); r.Failure == nil; token = r.token() {
 		switch inside, tokens := r.StackIndex(r.StackDepth()); {
 		case token.Kind() == '{':
 			objects = append(objects, map[string]bool{})
 		case token.Kind() == '}':
 			objects = objects[:len(objects)-1]
-		case inside == '{' && tokens%2 == 1:
-			const keySteps = 5
-			if failure := meter.Spend(keySteps); failure != nil {
-				return nil, failure
-			}
+		case inside == '{' && tokens%2 == 1 && r.Spend(keySteps) == nil:
 			keys, key := objects[len(objects)-1], token.String()
 			if keys[key] {
 				duplicates = append(duplicates, Duplicate{Key: key, Line: r.lines.at(r.offset())})
@@ -78,46 +81,37 @@ func checkJSON(data []byte, meter *Meter) (duplicates []Duplicate, failure *Erro
 			keys[key] = true
 		}
 		if r.StackDepth() == 0 {
-			return duplicates, r.finish()
+			break
 		}
 	}
+	r.finish()
+	return duplicates
 }
 
-func readJSON(data []byte, maxDepth int, meter *Meter) ([]*Node, *Error) {
-	if failure := meter.Spend(len(data) / jsonBytesPerStep); failure != nil {
-		return nil, failure
-	}
-	r := newJSONReader(data, meter)
-	root, failure := r.node(maxDepth)
-	if failure == nil {
-		failure = r.finish()
-	}
-	if failure != nil {
-		return nil, failure
-	}
-	return []*Node{root}, nil
+func (r *jsonReader) read() *Node {
+	root := r.node()
+	r.finish()
+	return root
 }
 
-func (r *jsonReader) node(maxDepth int) (*Node, *Error) {
-	start := len(r.data) - len(bytes.TrimLeft(r.data[r.offset():], jsonSpace+",:"))
-	token, failure := r.token()
-	if failure != nil {
-		return nil, failure
-	}
+func (r *jsonReader) node() *Node {
+	start := r.skipping(jsonSpace + ",:")
+	token := r.token()
 	n := &Node{Offset: start, Line: r.lines.at(start)}
-	if r.StackDepth() > maxDepth {
-		return nil, tooDeep(n.Line, maxDepth)
-	}
-	if failure := r.meter.Spend(valueSteps); failure != nil {
-		return nil, failure
+	if !r.nests(r.StackDepth(), n.Line) || r.Spend(valueSteps) != nil {
+		return n
 	}
 	switch token.Kind() {
 	case '{':
 		n.Kind, n.Style = Mapping, Flow
-		failure = r.fill(n, '}', maxDepth)
+		for r.continuesBefore('}') {
+			n.Members = append(n.Members, Member{Key: r.node(), Value: r.node()})
+		}
 	case '[':
 		n.Kind, n.Style = List, Flow
-		failure = r.fill(n, ']', maxDepth)
+		for r.continuesBefore(']') {
+			n.Items = append(n.Items, r.node())
+		}
 	case '"':
 		n.Kind, n.Style, n.Text = String, Quoted, token.String()
 		n.Escaped = bytes.IndexByte(r.data[start:r.offset()], '\\') >= 0
@@ -129,26 +123,14 @@ func (r *jsonReader) node(maxDepth int) (*Node, *Error) {
 		n.Kind, n.Text = Bool, token.String()
 	}
 	n.End = r.offset()
-	return n, failure
+	return n
 }
 
-// fill reads a list's items or a mapping's members, and the closing bracket.
-func (r *jsonReader) fill(n *Node, closing jsontext.Kind, maxDepth int) *Error {
-	for r.PeekKind() != closing {
-		child, failure := r.node(maxDepth)
-		if failure != nil {
-			return failure
-		}
-		if n.Kind == List {
-			n.Items = append(n.Items, child)
-			continue
-		}
-		value, failure := r.node(maxDepth)
-		if failure != nil {
-			return failure
-		}
-		n.Members = append(n.Members, Member{Key: child, Value: value})
+// continuesBefore reports whether a list or mapping has more. If not, it reads the closing bracket.
+func (r *jsonReader) continuesBefore(closing jsontext.Kind) bool {
+	if r.Failure == nil && r.PeekKind() == closing {
+		r.token()
+		return false
 	}
-	_, failure := r.token()
-	return failure
+	return r.Failure == nil
 }

@@ -134,12 +134,16 @@ func (n *Node) Value() (value any, failure *Error) {
 			}
 		}
 		return items, nil
-	case Number:
-		return n.number()
-	case Bool:
-		return strings.EqualFold(n.Text, "true"), nil
 	case String:
 		return n.Text, nil
+	}
+	switch {
+	case n.Tag != "", n.Kind == Number && !json.Valid([]byte(n.Text)):
+		return n.yamlValue()
+	case n.Kind == Number:
+		return n.number()
+	case n.Kind == Bool:
+		return strings.EqualFold(n.Text, "true"), nil
 	}
 	return nil, nil
 }
@@ -147,9 +151,6 @@ func (n *Node) Value() (value any, failure *Error) {
 // number refuses what a schema's exact arithmetic would take minutes over.
 func (n *Node) number() (any, *Error) {
 	const maxDigits, maxExponentDigits = 400, 3
-	if !json.Valid([]byte(n.Text)) {
-		return n.yamlNumber()
-	}
 	_, exponent, _ := strings.Cut(strings.ToLower(n.Text), "e")
 	if len(n.Text) > maxDigits || len(strings.TrimLeft(exponent, "+-0")) > maxExponentDigits {
 		return nil, &Error{Line: n.Line, Message: "a number is out of range"}

@@ -2,7 +2,6 @@ package document
 
 import (
 	"bytes"
-	"cmp"
 	"encoding"
 	"errors"
 	"fmt"
@@ -20,37 +19,33 @@ const (
 	tomlKeysPerStep  = 24 // the library searches all the keys in sight for each one that it reads
 )
 
-func loadTOML(data []byte, meter *Meter) (map[string]any, *Error) {
-	if failure := chargeTOML(data, meter); failure != nil {
-		return nil, failure
-	}
+func (r reader) loadTOML(data []byte) map[string]any {
 	table := map[string]any{}
-	err := toml.Unmarshal(data, &table)
-	if err == nil {
-		return table, nil
+	if r.chargeTOML(data) != nil {
+		return nil
 	}
-	failure := &Error{Message: strings.TrimPrefix(err.Error(), "toml: ")}
-	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-		failure.Line, _ = located.Position()
+	if err := toml.Unmarshal(data, &table); err != nil {
+		r.Fail(&Error{Message: strings.TrimPrefix(err.Error(), "toml: ")})
+		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+			r.Failure.Line, _ = located.Position()
+		}
 	}
-	return nil, failure
+	return table
 }
 
-func chargeTOML(data []byte, meter *Meter) *Error {
+func (r reader) chargeTOML(data []byte) *Error {
 	steps := len(data) / tomlBytesPerStep
 	for _, mark := range []byte(",=[{") {
 		steps += tomlMarkSteps * bytes.Count(data, []byte{mark})
 	}
 	// A dot may start a table, but most are in versions and addresses.
 	steps += tomlMarkSteps / 2 * bytes.Count(data, []byte("."))
-	if failure := meter.Spend(steps); failure != nil {
-		return failure
-	}
+	r.Spend(steps)
 	var parser unstable.Parser
 	parser.Reset(data)
-	keys := tomlKeys{numbers: map[tomlKey]int{}, below: map[int]int{}, meter: meter}
+	keys := tomlKeys{numbers: map[tomlKey]int{}, below: map[int]int{}, Meter: r.Meter}
 	table := 0
-	for keys.failure == nil && parser.NextExpression() {
+	for r.Failure == nil && parser.NextExpression() {
 		node := parser.Expression()
 		if node.Kind != unstable.KeyValue {
 			table = keys.add(0, node)
@@ -62,16 +57,15 @@ func chargeTOML(data []byte, meter *Meter) *Error {
 		keys.addInline(node.Value())
 		keys.below[key] = keys.inSight - before
 	}
-	return keys.failure
+	return r.Failure
 }
 
 // tomlKeys charges for the library's searches. A new table of an array takes the last one's keys out of sight.
 type tomlKeys struct {
+	*Meter
 	numbers map[tomlKey]int // from 1; the tables of one array share theirs
 	below   map[int]int     // how many keys and tables a key's latest value holds
 	inSight int
-	meter   *Meter
-	failure *Error
 }
 
 type tomlKey struct {
@@ -79,20 +73,16 @@ type tomlKey struct {
 	name   string
 }
 
-func (k *tomlKeys) search(keys int) {
-	k.failure = cmp.Or(k.failure, k.meter.Spend(keys/tomlKeysPerStep))
-}
-
 // add returns the number of a table's or a value's key.
 func (k *tomlKeys) add(parent int, node *unstable.Node) int {
-	for names := node.Key(); k.failure == nil && names.Next(); {
+	for names := node.Key(); k.Failure == nil && names.Next(); {
 		key := tomlKey{parent: parent, name: string(names.Node().Data)}
 		if k.numbers[key] == 0 {
 			k.numbers[key] = len(k.numbers) + 1
 			k.inSight++
 		}
 		parent = k.numbers[key]
-		k.search(k.inSight)
+		k.Spend(k.inSight / tomlKeysPerStep)
 	}
 	return parent
 }
@@ -100,13 +90,13 @@ func (k *tomlKeys) add(parent int, node *unstable.Node) int {
 // addInline takes a value. An inline table's keys are searched for only among what it holds.
 func (k *tomlKeys) addInline(value *unstable.Node) {
 	start := k.inSight
-	for children := value.Children(); k.failure == nil && children.Next(); {
+	for children := value.Children(); k.Failure == nil && children.Next(); {
 		child := children.Node()
 		switch child.Kind {
 		case unstable.KeyValue:
 			for names := child.Key(); names.Next(); {
 				k.inSight++
-				k.search(k.inSight - start)
+				k.Spend((k.inSight - start) / tomlKeysPerStep)
 			}
 			child = child.Value()
 		case unstable.InlineTable:
@@ -116,58 +106,34 @@ func (k *tomlKeys) addInline(value *unstable.Node) {
 	}
 }
 
-func readTOML(data []byte, maxDepth int, meter *Meter) ([]*Node, *Error) {
-	table, failure := loadTOML(data, meter)
-	if failure != nil {
-		return nil, failure
-	}
-	e := expander{maxDepth: maxDepth, meter: meter}
-	root, failure := e.fromTOML(table, 1)
-	if failure != nil {
-		return nil, failure
-	}
-	return []*Node{root}, nil
-}
-
 var tomlFloats = strings.NewReplacer("Inf", ".inf", "NaN", ".nan")
 
-func (e *expander) fromTOML(value any, depth int) (*Node, *Error) {
-	if failure := e.meter.Spend(2 * valueSteps); failure != nil { // with its key
-		return nil, failure
+func (r reader) fromTOML(value any, depth int) *Node {
+	if r.Spend(2*valueSteps) != nil { // with its key
+		return nil
 	}
 	switch v := value.(type) {
 	case string:
-		return &Node{Kind: String, Text: v}, nil
+		return &Node{Kind: String, Text: v}
 	case bool:
-		return &Node{Kind: Bool, Text: fmt.Sprint(v)}, nil
-	case int64, float64:
-		return &Node{Kind: Number, Text: tomlFloats.Replace(fmt.Sprint(v))}, nil
+		return &Node{Kind: Bool, Text: fmt.Sprint(v)}
 	case encoding.TextMarshaler:
 		date, _ := v.MarshalText() // it was read from text
-		return &Node{Kind: String, Text: string(date)}, nil
-	}
-	if depth > e.maxDepth {
-		return nil, tooDeep(0, e.maxDepth)
-	}
-	n := &Node{Kind: List}
-	items, _ := value.([]any)
-	for _, item := range items {
-		child, failure := e.fromTOML(item, depth+1)
-		if failure != nil {
-			return nil, failure
+		return &Node{Kind: String, Text: string(date)}
+	case []any:
+		n := &Node{Kind: List}
+		r.nests(depth, 0)
+		for _, item := range v {
+			n.Items = append(n.Items, r.fromTOML(item, depth+1))
 		}
-		n.Items = append(n.Items, child)
-	}
-	table, isTable := value.(map[string]any)
-	if isTable {
-		n.Kind = Mapping
-	}
-	for _, key := range slices.Sorted(maps.Keys(table)) {
-		child, failure := e.fromTOML(table[key], depth+1)
-		if failure != nil {
-			return nil, failure
+		return n
+	case map[string]any:
+		n := &Node{Kind: Mapping}
+		r.nests(depth, 0)
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			n.Members = append(n.Members, Member{Key: &Node{Kind: String, Text: key}, Value: r.fromTOML(v[key], depth+1)})
 		}
-		n.Members = append(n.Members, Member{Key: &Node{Kind: String, Text: key}, Value: child})
+		return n
 	}
-	return n, nil
+	return &Node{Kind: Number, Text: tomlFloats.Replace(fmt.Sprint(value))}
 }

@@ -9,70 +9,48 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-func readYAML(data []byte, maxDepth int, meter *Meter) ([]*Node, *Error) {
-	loaded, failure := loadYAML(data, meter)
-	if failure != nil {
-		return nil, failure
-	}
-	e := expander{maxDepth: maxDepth, meter: meter}
-	var documents []*Node
-	for _, from := range loaded {
+func (r reader) readYAML(data []byte) (documents []*Node) {
+	for _, from := range r.loadYAML(data) {
 		// A --- with nothing after it is no document to the tools that read these files.
-		if from.ShortTag() == "!!null" && from.Value == "" {
-			continue
+		if from.ShortTag() != "!!null" || from.Value != "" {
+			documents = append(documents, r.expand(from, 1))
 		}
-		root, failure := e.expand(from, 1)
-		if failure != nil {
-			return nil, failure
+		if r.Failure != nil && r.Failure.Cause == TooCostly {
+			r.Failure.Message = "with its aliases written out, " + r.Failure.Message
+			break
 		}
-		documents = append(documents, root)
 	}
-	return documents, nil
-}
-
-// expander turns the library's nodes into ours.
-type expander struct {
-	maxDepth int
-	meter    *Meter
+	return documents
 }
 
 // yamlKinds leaves dates as text, which is what a JSON Schema describes.
 var yamlKinds = map[string]Kind{"!!null": Null, "!!bool": Bool, "!!int": Number, "!!float": Number}
 
-func (e *expander) expand(from *yaml.Node, depth int) (*Node, *Error) {
+// expand turns one of the library's nodes into ours.
+func (r reader) expand(from *yaml.Node, depth int) *Node {
 	line := from.Line
 	from = unalias(from)
-	if failure := e.meter.Spend(valueSteps + len(from.Value)/yamlBytesPerStep); failure != nil {
-		return nil, &Error{Message: "with its aliases written out, " + failure.Message, Cause: TooCostly}
-	}
 	n := &Node{Kind: String, Style: styleOf(from), Line: from.Line, Text: from.Value}
 	if from.Style&yaml.TaggedStyle != 0 {
 		n.Tag = from.Tag
 	}
 	switch {
+	case r.Spend(valueSteps+len(from.Value)/yamlBytesPerStep) != nil:
 	case from.Kind == yaml.ScalarNode:
 		if kind, typed := yamlKinds[from.ShortTag()]; typed {
 			n.Kind = kind
 		}
-		if n.Tag != "" && n.Kind != String && from.Decode(new(any)) != nil {
-			return nil, &Error{Line: line, Message: "a value does not fit its tag"}
-		}
-		return n, nil
-	case depth > e.maxDepth:
-		return nil, tooDeep(line, e.maxDepth)
+	case !r.nests(depth, line):
 	case from.Kind == yaml.MappingNode:
 		n.Kind = Mapping
-		return n, e.fillMapping(n, from, depth)
-	}
-	n.Kind = List
-	for _, item := range from.Content {
-		child, failure := e.expand(item, depth+1)
-		if failure != nil {
-			return nil, failure
+		r.fillMapping(n, from, depth)
+	default:
+		n.Kind = List
+		for i := 0; i < len(from.Content) && r.Failure == nil; i++ {
+			n.Items = append(n.Items, r.expand(from.Content[i], depth+1))
 		}
-		n.Items = append(n.Items, child)
 	}
-	return n, nil
+	return n
 }
 
 func styleOf(from *yaml.Node) Style {
@@ -87,37 +65,31 @@ func styleOf(from *yaml.Node) Style {
 	return Plain
 }
 
-func (e *expander) fillMapping(n *Node, from *yaml.Node, depth int) *Error {
+func (r reader) fillMapping(n *Node, from *yaml.Node, depth int) {
 	var merged *Node
 	for pair := range slices.Chunk(from.Content, 2) {
-		key, failure := e.expand(pair[0], depth+1)
-		if failure != nil {
-			return failure
-		}
-		value, failure := e.expand(pair[1], depth+1)
-		if failure != nil {
-			return failure
-		}
+		key, value := r.expand(pair[0], depth+1), r.expand(pair[1], depth+1)
 		key.Line = pair[0].Line
 		switch {
+		case r.Failure != nil:
+			return
 		case !key.IsScalar():
-			return &Error{Line: key.Line, Message: "a key is a list or a mapping, and not plain text"}
+			r.Fail(&Error{Line: key.Line, Message: "a key is a list or a mapping, and not plain text"})
 		case !isMerge(unalias(pair[0])):
 			n.Members = append(n.Members, Member{Key: key, Value: value})
 		case merged != nil:
-			return &Error{Line: key.Line, Message: `duplicate key "<<"`} // parsers disagree on which wins
+			r.Fail(&Error{Line: key.Line, Message: `duplicate key "<<"`}) // parsers disagree on which wins
 		default:
 			merged = value
 		}
 	}
-	if merged == nil {
-		return nil
+	if merged != nil {
+		r.merge(n, merged)
 	}
-	return e.merge(n, merged)
 }
 
 // merge adds what << brings. A mapping's own keys win, and then the first source.
-func (e *expander) merge(n, merged *Node) *Error {
+func (r reader) merge(n, merged *Node) {
 	sources := merged.Items
 	if merged.Kind != List {
 		sources = []*Node{merged}
@@ -128,10 +100,10 @@ func (e *expander) merge(n, merged *Node) *Error {
 	}
 	for _, source := range sources {
 		if source.Kind != Mapping {
-			return &Error{Line: merged.Line, Message: "<< merges something that is not a mapping"}
+			r.Fail(&Error{Line: merged.Line, Message: "<< merges something that is not a mapping"})
 		}
-		if failure := e.meter.Spend(valueSteps * len(source.Members)); failure != nil {
-			return failure
+		if r.Spend(valueSteps*len(source.Members)) != nil {
+			return
 		}
 		for _, member := range source.Members {
 			if !has[member.Key.Text] {
@@ -143,18 +115,16 @@ func (e *expander) merge(n, merged *Node) *Error {
 			has[member.Key.Text] = true
 		}
 	}
-	return nil
 }
 
-// yamlNumber reads what JSON spells another way, such as 0x10, +1 and .5.
-func (n *Node) yamlNumber() (any, *Error) {
-	var number any
+// yamlValue reads a value with a tag, or a number that JSON spells another way, such as 0x10, +1 and .5.
+func (n *Node) yamlValue() (value any, _ *Error) {
 	scalar := yaml.Node{Kind: yaml.ScalarNode, Tag: n.Tag, Value: n.Text}
-	if err := scalar.Decode(&number); err != nil {
-		return nil, &Error{Line: n.Line, Message: "a number is out of range"}
+	if err := scalar.Decode(&value); err != nil {
+		return nil, &Error{Line: n.Line, Message: "a value does not fit its type"}
 	}
-	if float, ok := number.(float64); ok && (math.IsInf(float, 0) || math.IsNaN(float)) {
-		return float, nil
+	if float, _ := value.(float64); n.Kind != Number || math.IsInf(float, 0) || math.IsNaN(float) {
+		return value, nil
 	}
-	return json.Number(fmt.Sprint(number)), nil
+	return json.Number(fmt.Sprint(value)), nil
 }

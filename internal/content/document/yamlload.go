@@ -2,7 +2,6 @@ package document
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -27,11 +26,10 @@ const (
 
 // yamlSource hands a text to the library, and charges for each piece first.
 type yamlSource struct {
+	*Meter
 	data    []byte
 	offset  int
 	bracket int // the offset by which a bracket opened, or 0 once a deeper indentation shows that it is closed
-	meter   *Meter
-	failure *Error
 }
 
 func (s *yamlSource) Read(piece []byte) (int, error) {
@@ -50,8 +48,8 @@ func (s *yamlSource) Read(piece []byte) (int, error) {
 		}
 		s.offset++
 	}
-	if s.failure = s.meter.Spend(steps); s.failure != nil {
-		return 0, s.failure
+	if s.Spend(steps) != nil {
+		return 0, s.Failure
 	}
 	return size, nil
 }
@@ -67,8 +65,8 @@ func isYAMLMark(rest []byte, marks string) bool {
 func (s *yamlSource) opened(depth int, context *yaml.DepthContext) error {
 	switch {
 	case depth > maxYAMLDepth:
-		s.failure = tooDeep(0, maxYAMLDepth)
-		return s.failure
+		s.Fail(tooDeep(0, maxYAMLDepth))
+		return s.Failure
 	case context.Kind != yaml.DepthKindFlow:
 		s.bracket = 0
 	case s.bracket == 0:
@@ -78,15 +76,15 @@ func (s *yamlSource) opened(depth int, context *yaml.DepthContext) error {
 }
 
 // loadYAML parses each document into the library's nodes, which expands no alias.
-func loadYAML(data []byte, meter *Meter) ([]*yaml.Node, *Error) {
+func (r reader) loadYAML(data []byte) []*yaml.Node {
 	if bytes.Count(data, []byte("%TAG")) > maxYAMLTags {
-		return nil, &Error{Message: "it has more than 1000 %TAG directives", Cause: TooCostly}
+		r.Fail(&Error{Message: "it has more than 1000 %TAG directives", Cause: TooCostly})
 	}
 	// The library reads YAML 1.2, but refuses a file that says so.
 	if bytes.Contains(data, []byte("%YAML 1.2")) {
 		data = bytes.ReplaceAll(append([]byte("\n"), data...), []byte("\n%YAML 1.2"), []byte("\n%YAML 1.1"))[1:]
 	}
-	source := &yamlSource{data: data, meter: meter}
+	source := &yamlSource{Meter: r.Meter, data: data}
 	loader, err := yaml.NewLoader(source, yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthFunc(source.opened))))
 	var documents []*yaml.Node
 	for err == nil {
@@ -95,21 +93,14 @@ func loadYAML(data []byte, meter *Meter) ([]*yaml.Node, *Error) {
 		documents = append(documents, document.Content...)
 	}
 	if errors.Is(err, io.EOF) {
-		return documents, nil
+		return documents
 	}
-	failure := cmp.Or(source.failure, &Error{Message: err.Error()})
-	if located, ok := errors.AsType[*yaml.LoadError](err); ok && failure.Cause != TooCostly {
-		failure.Line = located.Mark.Line
-		if source.failure == nil {
-			failure.Message = located.Message
-		}
+	if located, ok := errors.AsType[*yaml.LoadError](err); ok && (r.Failure == nil || r.Failure.Cause == TooDeep) {
+		r.Fail(&Error{Message: located.Message})
+		r.Failure.Line = located.Mark.Line
 	}
-	return nil, failure
-}
-
-func checkYAML(data []byte, meter *Meter) ([]Duplicate, *Error) {
-	documents, failure := loadYAML(data, meter)
-	return appendDuplicates(nil, documents), failure
+	r.Fail(&Error{Message: err.Error()})
+	return nil
 }
 
 // appendDuplicates passes over a key that is an alias of long text, which would be hashed at each use.
