@@ -2,13 +2,12 @@ package linediff
 
 import (
 	"bytes"
-	"compress/zlib"
-	"encoding/binary"
 	"fmt"
 	"io"
-	"slices"
+	"io/fs"
 	"strings"
 
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/airlock/airlock/internal/change"
@@ -35,39 +34,45 @@ func WritePatch(w io.Writer, files []*change.File) error {
 	return nil
 }
 
+// writeFile leaves the header and binary content to the library. Its hunks would
+// hold a copy of every line, and lack the tab that tells patch where a name ends.
 func writeFile(out *bytes.Buffer, f *change.File) {
-	oldName, newName := quote("a/"+f.Path), quote("b/"+f.Path)
-	fmt.Fprintf(out, "diff --git %s %s\n", oldName, newName)
-	if strings.Contains(f.Path, " ") {
-		oldName, newName = oldName+"\t", newName+"\t" // tells patch where the name ends
+	before, after := content(f.Old), content(f.New)
+	header := gitdiff.File{
+		OldName: f.Path, OldMode: fs.FileMode(f.Old.Mode), IsNew: !f.Old.Exists(),
+		NewName: f.Path, IsDelete: !f.New.Exists(),
 	}
-	sameMode := ""
-	switch oldMode, newMode := uint32(f.Old.Mode), uint32(f.New.Mode); {
-	case !f.Old.Exists():
-		oldName = "/dev/null"
-		fmt.Fprintf(out, "new file mode %o\n", newMode)
-	case !f.New.Exists():
-		newName = "/dev/null"
-		fmt.Fprintf(out, "deleted file mode %o\n", oldMode)
-	case oldMode != newMode:
-		fmt.Fprintf(out, "old mode %o\nnew mode %o\n", oldMode, newMode)
-	default:
-		sameMode = fmt.Sprintf(" %o", newMode)
+	if f.New.Mode != f.Old.Mode {
+		header.NewMode = fs.FileMode(f.New.Mode)
 	}
-	if f.Old.ID == f.New.ID {
+	if f.New.ID != f.Old.ID {
+		header.OldOIDPrefix, header.NewOIDPrefix = f.Old.ID.String(), f.New.ID.String()
+		header.IsBinary = IsBinary(before) || IsBinary(after)
+		header.BinaryFragment, header.ReverseBinaryFragment = literal(after), literal(before)
+	}
+	out.WriteString(header.String())
+	if header.IsBinary || bytes.Equal(before, after) {
 		return
 	}
-	fmt.Fprintf(out, "index %s..%s%s\n", f.Old.ID, f.New.ID, sameMode)
+	fmt.Fprintf(out, "--- %s\n+++ %s\n", name("a/"+f.Path, f.Old), name("b/"+f.Path, f.New))
+	writeHunks(out, before, Diff(before, after).Hunks)
+}
 
-	before, after := content(f.Old), content(f.New)
-	if IsBinary(before) || IsBinary(after) {
-		out.WriteString("GIT binary patch\n")
-		writeLiteral(out, after)
-		writeLiteral(out, before)
-	} else if hunks := Diff(before, after).Hunks; len(hunks) > 0 {
-		fmt.Fprintf(out, "--- %s\n+++ %s\n", oldName, newName)
-		writeHunks(out, before, hunks)
+func literal(data []byte) *gitdiff.BinaryFragment {
+	return &gitdiff.BinaryFragment{Method: gitdiff.BinaryPatchLiteral, Size: int64(len(data)), Data: data}
+}
+
+// name spells a path as the library does in a header.
+func name(path string, v change.Version) string {
+	if !v.Exists() {
+		return "/dev/null"
 	}
+	_, line, _ := strings.Cut((&gitdiff.File{IsCopy: true, NewName: path}).String(), "\ncopy to ")
+	quoted := strings.TrimSuffix(line, "\n")
+	if strings.Contains(path, " ") {
+		return quoted + "\t"
+	}
+	return quoted
 }
 
 func content(v change.Version) []byte {
@@ -128,50 +133,4 @@ func writeLines(out *bytes.Buffer, sign byte, text []byte) {
 	if !atLineStart(text, len(text)) {
 		out.WriteString("\n\\ No newline at end of file\n")
 	}
-}
-
-// writeLiteral writes content deflated, in git's own base 85.
-func writeLiteral(out *bytes.Buffer, data []byte) {
-	const (
-		digits  = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~"
-		lengths = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" // a line starts with how many bytes it holds
-	)
-	var deflated bytes.Buffer
-	deflater := zlib.NewWriter(&deflated)
-	_, _ = deflater.Write(data) // a Buffer does not fail
-	_ = deflater.Close()
-
-	fmt.Fprintf(out, "literal %d\n", len(data))
-	for line := range slices.Chunk(deflated.Bytes(), len(lengths)) {
-		out.WriteByte(lengths[len(line)-1])
-		for group := range slices.Chunk(line, 4) {
-			var padded [4]byte
-			copy(padded[:], group)
-			value := binary.BigEndian.Uint32(padded[:])
-			for place := uint32(85 * 85 * 85 * 85); place > 0; place /= 85 {
-				out.WriteByte(digits[value/place%85])
-			}
-		}
-		out.WriteByte('\n')
-	}
-	out.WriteByte('\n')
-}
-
-// quote puts a name in C's quotes where it has a byte that git would escape.
-func quote(name string) string {
-	var escaped []byte
-	for _, c := range []byte(name) {
-		switch {
-		case c == '"' || c == '\\':
-			escaped = append(escaped, '\\', c)
-		case c < ' ' || c > '~':
-			escaped = fmt.Appendf(escaped, `\%03o`, c)
-		default:
-			escaped = append(escaped, c)
-		}
-	}
-	if len(escaped) == len(name) {
-		return name
-	}
-	return `"` + string(escaped) + `"`
 }
