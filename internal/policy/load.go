@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/airlock/airlock/internal/change"
 )
@@ -81,13 +81,15 @@ func Parse(file string, data []byte) (*Policy, error) {
 // The finish methods run once a section is decoded. They fill in its defaults
 // and check what no single value shows.
 
-var notInBranchName = regexp.MustCompile(`[^\pL\pN_-]+`)
+func notInBranchName(r rune) bool {
+	return !unicode.In(r, unicode.L, unicode.N) && r != '_' && r != '-'
+}
 
 func (p *Policy) finish() error {
 	p.Limits.Files = cmp.Or(p.Limits.Files, 100)
 	p.Limits.Lines = cmp.Or(p.Limits.Lines, 1000)
 	p.Limits.Bytes = cmp.Or(p.Limits.Bytes, 4<<20)
-	name := cmp.Or(strings.Trim(notInBranchName.ReplaceAllString(p.Name(), "-"), "-"), "agent")
+	name := cmp.Or(strings.Trim(strings.Join(strings.FieldsFunc(p.Name(), notInBranchName), "-"), "-"), "agent")
 	p.PullRequest.Branch = cmp.Or(p.PullRequest.Branch, Branch("airlock/"+name))
 	p.PullRequest.MaxOpen = cmp.Or(p.PullRequest.MaxOpen, 10)
 	if p.Comment != nil {

@@ -203,10 +203,9 @@ func (b *Branch) UnmarshalText(text []byte) error {
 // Identity is a commit's author. The zero value means that the policy gives none.
 type Identity struct{ Name, Email string }
 
-var nameAndAddress = regexp.MustCompile(`^([^<>\pC]*[^<>\pC ]) *<([^<>\pC ]+)>$`)
-
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (i *Identity) UnmarshalText(text []byte) error {
+	nameAndAddress := regexp.MustCompile(`^([^<>\pC]*[^<>\pC ]) *<([^<>\pC ]+)>$`) // here, as it would slow every start
 	parts := nameAndAddress.FindStringSubmatch(string(text))
 	if parts == nil {
 		return fmt.Errorf("%q is not of the form Name <address>", text)
