@@ -28,15 +28,16 @@ func checkAllowed(f *file) {
 	op := (&change.File{Old: f.original(), New: f.New}).Status()
 	switch {
 	case p.Denies(f.Path):
-		f.refuse(report.NotAllowed, "the policy denies this path", "undo the change; deny wins over allow in "+p.Path)
+		f.refuse("the policy denies this path", "undo the change; deny wins over allow in "+p.Path)
 	case p.Ignores(f.Path):
-		f.refuse(report.NotAllowed, "the policy ignores this path, so it never ships", "leave it out of the change, or take it out of ignore in "+p.Path)
-	case f.entry == nil:
-		f.refuse(report.NotAllowed, "the policy does not allow this path", allowHint(p, f.Path))
+		f.refuse("the policy ignores this path, so it never ships", "leave it out of the change, or take it out of ignore in "+p.Path)
+	case f.entry == noEntry:
+		f.refuse("the policy does not allow this path", allowHint(p, f.Path))
 	case !f.entry.Allows(op) && !f.reverted():
-		f.refuse(report.NotAllowed, fmt.Sprintf("the policy does not allow the agent to %s this file", op),
+		f.refuse(fmt.Sprintf("the policy does not allow the agent to %s this file", op),
 			fmt.Sprintf("undo the change, or list %s under ops for %s in %s", op, f.entry.Path, p.Path))
 	}
+	f.forbidden = f.errors > 0
 }
 
 // allowHint looks for an entry that was probably meant to match the path.

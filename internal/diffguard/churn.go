@@ -47,10 +47,7 @@ func checkChurn(f *file) {
 		message = fmt.Sprintf("%d of %d changed lines differ only in white space; what really changed: %s",
 			c.Changed()-substantial, c.Changed(), strings.Join(spots, ", "))
 	}
-	f.add(report.Finding{
-		Rule: report.Churn, Severity: report.Notice, Message: message,
-		Hint: "review with white space hidden, but mind where it has meaning, as in Python, YAML and strings",
-	})
+	f.add(report.Notice, message, "review with white space hidden, but mind where it has meaning, as in Python, YAML and strings")
 }
 
 // squeeze drops all white space but the line breaks, so that lines keep their numbers.

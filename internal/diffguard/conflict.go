@@ -26,7 +26,7 @@ func checkConflictMarkers(f *file) {
 			continue
 		}
 		inConflict = line.Text[0] != '>'
-		f.refuseLine(report.ConflictMarker, line, "leftover conflict marker", orPermit("finish the merge", report.ConflictMarker))
+		f.addAt(line, report.Error, "leftover conflict marker", f.orPermit("finish the merge"))
 	}
 }
 

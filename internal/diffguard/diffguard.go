@@ -48,18 +48,13 @@ func Check(in Input) (*Result, error) {
 		if rule.applies != nil && !rule.applies(in.Policy) {
 			continue
 		}
-		findings, err := rule.run(&in, files)
-		if err != nil {
+		if err := rule.run(&in, files, result); err != nil {
 			return nil, err
-		}
-		result.Findings = append(result.Findings, findings...)
-		if check, ok := rule.outcome(findings, files); ok {
-			result.Checks = append(result.Checks, check)
 		}
 	}
 
 	for _, f := range files {
-		result.Findings = append(result.Findings, f.allFindings()...)
+		result.Findings = append(result.Findings, f.findings...)
 		result.Files = append(result.Files, f.diffstat())
 		if in.Policy.SelfImprovement.Matches(f.Path) {
 			result.SelfImproved = append(result.SelfImproved, f.Path)

@@ -2,12 +2,15 @@ package diffguard
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"unicode/utf8"
 
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/change/gitmatch"
 	"github.com/airlock/airlock/internal/change/linediff"
+	"github.com/airlock/airlock/internal/content/document"
+	"github.com/airlock/airlock/internal/content/secrets"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
@@ -16,7 +19,7 @@ import (
 type file struct {
 	*change.File
 	in         *Input
-	entry      *policy.Entry     // nil where nothing allows the path
+	entry      *policy.Entry     // noEntry where nothing allows the path
 	attributes gitmatch.Assigned // from the base commit; only for a regular file
 	earlier    *change.Earlier   // nil unless the pull request already changes the path
 	effort     linediff.Effort
@@ -26,10 +29,15 @@ type file struct {
 	origin     string      // the path at which fresh starts; "" for new content
 	moved      bool        // the file is deleted, and counted where it went
 
-	findings []report.Finding
-	counts   map[findingKind]int // also of the findings that are not listed
-	waived   []report.Rule       // the rules that would have refused the file, but for the policy
+	forbidden bool             // not-allowed has refused the file
+	findings  []report.Finding // of the rules that have run
+	tally
+	budget *document.Budget // for the rule in hand
 }
+
+var noEntry = new(policy.Entry)
+
+func entryFor(p *policy.Policy, path string) *policy.Entry { return cmp.Or(p.EntryFor(path), noEntry) }
 
 // comparison is the line diff of two versions of a file.
 type comparison struct {
@@ -39,9 +47,10 @@ type comparison struct {
 
 // content is one version's bytes, and what is known of them.
 type content struct {
-	data   []byte
-	binary bool
-	scan   secretScan
+	data    []byte
+	binary  bool
+	scanned bool
+	secrets []secrets.Match // once it is scanned
 }
 
 // newContent takes a version with a NUL for binary, unless the file has always been text that holds one.
@@ -83,7 +92,7 @@ func newFiles(in *Input) ([]*file, error) {
 	files := make([]*file, len(in.Change.Files))
 	err := change.InParallel(len(files), func(i int) (err error) {
 		changed := in.Change.Files[i]
-		f := &file{File: changed, in: in, entry: in.Policy.EntryFor(changed.Path), earlier: earlier[changed.Path]}
+		f := &file{File: changed, in: in, entry: entryFor(in.Policy, changed.Path), earlier: earlier[changed.Path]}
 		f.effort = effortFor(changed, len(files), size)
 		f.edit = f.compareWith(f.newContent(f.Old.Data), f.newContent(f.New.Data))
 		f.whole, f.fresh = f.edit, f.edit

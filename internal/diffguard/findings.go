@@ -2,7 +2,6 @@ package diffguard
 
 import (
 	"fmt"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/airlock/airlock/internal/change/linediff"
@@ -15,83 +14,69 @@ const (
 	maxQuoted  = 200 // bytes of a file that a finding repeats
 )
 
-// findingKind is what makes one finding a repeat of another. Severity is part
-// of it, so that notices never crowd out an error.
-type findingKind struct {
-	rule     report.Rule
-	severity report.Severity
+// tally is what the rule in hand has found in one file.
+type tally struct {
+	rule            report.Rule
+	listed          []report.Finding
+	errors, notices int  // listed or not; apart, so that notices never crowd out an error
+	waived          bool // the rule would have refused the file, but for the policy
 }
 
-// maxListed is one for a fault that is tolerated, since nobody is asked to mend each line.
-func (k findingKind) maxListed() int {
-	if k.severity == report.Notice && (k.rule == report.Whitespace || k.rule == report.HiddenText) {
-		return 1
+// count returns how many findings of a severity there are, and how many of them are listed at most.
+func (t *tally) count(severity report.Severity) (count *int, most int) {
+	switch {
+	case severity == report.Error:
+		return &t.errors, maxRepeats
+	case t.rule == report.Whitespace, t.rule == report.HiddenText: // nobody is asked to mend each tolerated line
+		return &t.notices, 1
 	}
-	return maxRepeats
+	return &t.notices, maxRepeats
 }
 
-// add is [file.insist], unless the policy waives the finding's rule for the file.
-func (f *file) add(finding report.Finding) *report.Finding {
-	if slices.Contains(f.waived, finding.Rule) {
-		return nil
+// close returns the listed findings. The last of each severity counts the rest.
+func (t *tally) close() []report.Finding {
+	for i := len(t.listed) - 1; i >= 0; i-- {
+		if count, most := t.count(t.listed[i].Severity); *count > most {
+			t.listed[i].Message += fmt.Sprintf(" (and %d more in this file)", *count-most)
+			*count = most
+		}
 	}
-	if !f.waives(finding.Rule) {
-		return f.insist(finding)
+	return t.listed
+}
+
+// add is [file.insist], unless the policy waives the rule for the file.
+func (f *file) add(severity report.Severity, message, hint string) *report.Finding {
+	if !f.waived && !f.waives(f.rule) {
+		return f.insist(severity, message, hint)
 	}
-	if finding.Severity == report.Error {
-		f.waived = append(f.waived, finding.Rule)
-	}
+	f.waived = f.waived || severity == report.Error
 	return nil
 }
 
 // insist counts a finding, and lists it unless the file has enough of its kind.
 // It returns the listed finding or nil, so that costly details are worked out
 // only for what is shown.
-func (f *file) insist(finding report.Finding) *report.Finding {
-	if f.counts == nil {
-		f.counts = map[findingKind]int{}
-	}
-	kind := findingKind{finding.Rule, finding.Severity}
-	f.counts[kind]++
-	if f.counts[kind] > kind.maxListed() {
+func (f *file) insist(severity report.Severity, message, hint string) *report.Finding {
+	count, most := f.count(severity)
+	*count++
+	if *count > most {
 		return nil
 	}
-	finding.Path = f.Path
-	f.findings = append(f.findings, finding)
-	return &f.findings[len(f.findings)-1]
+	f.listed = append(f.listed, report.Finding{Rule: f.rule, Severity: severity, Path: f.Path, Message: message, Hint: hint})
+	return &f.listed[len(f.listed)-1]
 }
 
-// refuse adds an error on the file as a whole.
-func (f *file) refuse(rule report.Rule, message, hint string) *report.Finding {
-	return f.add(report.Finding{Rule: rule, Severity: report.Error, Message: message, Hint: hint})
+// refuse adds an error.
+func (f *file) refuse(message, hint string) *report.Finding {
+	return f.add(report.Error, message, hint)
 }
 
 // addAt adds a finding on a line of the new content.
-func (f *file) addAt(line linediff.Span, finding report.Finding) {
-	if listed := f.add(finding); listed != nil {
+func (f *file) addAt(line linediff.Span, severity report.Severity, message, hint string) {
+	if listed := f.add(severity, message, hint); listed != nil {
 		listed.Line = line.Line
 		listed.Excerpt = f.excerpt(f.edit.after, line)
 	}
-}
-
-// refuseLine adds an error on a line of the new content.
-func (f *file) refuseLine(rule report.Rule, line linediff.Span, message, hint string) {
-	f.addAt(line, report.Finding{Rule: rule, Severity: report.Error, Message: message, Hint: hint})
-}
-
-func (f *file) refusedBy(rule report.Rule) bool { return f.counts[findingKind{rule, report.Error}] > 0 }
-
-// allFindings lists the file's findings. The last of each capped kind counts the rest.
-func (f *file) allFindings() []report.Finding {
-	listed := map[findingKind]int{}
-	for i, finding := range f.findings {
-		kind := findingKind{finding.Rule, finding.Severity}
-		listed[kind]++
-		if more := f.counts[kind] - kind.maxListed(); more > 0 && listed[kind] == kind.maxListed() {
-			f.findings[i].Message += fmt.Sprintf(" (and %d more in this file)", more)
-		}
-	}
-	return f.findings
 }
 
 // excerpt quotes a line, unless any of it is part of a secret. The whole
@@ -130,6 +115,6 @@ func (f *file) quote(text string) string {
 }
 
 // orPermit ends a hint with how to waive the rule.
-func orPermit(fix string, rule report.Rule) string {
-	return fix + ", or add permit: [" + string(rule) + "] to the path's allow entry"
+func (t *tally) orPermit(fix string) string {
+	return fix + ", or add permit: [" + string(t.rule) + "] to the path's allow entry"
 }

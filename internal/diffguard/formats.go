@@ -52,21 +52,25 @@ func isTemplate(file string, data []byte) bool {
 // parse returns the duplicate keys of content that parses.
 func (f *file) parse(format document.Format, data []byte) ([]document.Duplicate, *document.Error) {
 	if format == goSource {
-		return nil, parseGo(withoutMark(data), f.in.Budget.Start())
+		return nil, parseGo(withoutMark(data), f.budget.Start())
 	}
-	return document.Check(format, withoutMark(data), f.in.Budget)
+	return document.Check(format, withoutMark(data), f.budget)
 }
 
 func parseGo(data []byte, meter *document.Meter) *document.Error {
-	const bytesPerStep, tokenSteps = 8, 4
-	var source scanner.Scanner
-	source.Init(token.NewFileSet().AddFile("", -1, len(data)), data, nil, scanner.ScanComments)
-	failure := meter.Spend(len(data)/bytesPerStep + bytes.Count(data, []byte("\n")))
-	for next := token.ILLEGAL; failure == nil && next != token.EOF; _, next, _ = source.Scan() {
-		failure = meter.Spend(tokenSteps)
+	const bytesPerStep, tokenSteps, errorSteps = 8, 4, 20
+	if meter.Spend(len(data)/bytesPerStep+bytes.Count(data, []byte("\n"))) != nil {
+		return meter.Failure
 	}
-	if failure != nil {
-		return failure
+	// The parser keeps every error of its scanner, and one comment can hold millions.
+	onError := func(token.Position, string) { meter.Spend(errorSteps) }
+	var source scanner.Scanner
+	source.Init(token.NewFileSet().AddFile("", -1, len(data)), data, onError, 0)
+	for next := token.ILLEGAL; meter.Spend(tokenSteps) == nil && next != token.EOF; {
+		_, next, _ = source.Scan()
+	}
+	if meter.Failure != nil {
+		return meter.Failure
 	}
 	_, err := parser.ParseFile(token.NewFileSet(), "", data, parser.SkipObjectResolution)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {

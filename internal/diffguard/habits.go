@@ -21,12 +21,16 @@ var (
 // isTestData reports whether a file is a test's input or expected output, which may be wrong on purpose.
 func (f *file) isTestData() bool { return testDataFolder.MatchString(f.Path) }
 
-// isGenerated goes by the policy, the base's attributes, or the file's own first lines.
+// isGenerated goes by the policy, the base's attributes, or the file's first lines: the base's, unless it is new.
 func (f *file) isGenerated() bool {
 	const header = 1024
+	text := f.New.Data
+	if len(f.fresh.before.data) > 0 {
+		text = f.fresh.before.data
+	}
 	linguist := f.attributes.Get("linguist-generated")
-	return isMarkedGenerated(f.entry) || linguist.State == gitmatch.Set || linguist.Value == "true" ||
-		generatedMark.Match(f.New.Data[:min(len(f.New.Data), header)])
+	return f.entry.Generated || linguist.State == gitmatch.Set || linguist.Value == "true" ||
+		generatedMark.Match(text[:min(len(text), header)])
 }
 
 func isMarkdown(file string) bool {

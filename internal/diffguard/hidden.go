@@ -21,6 +21,7 @@ func checkHiddenText(f *file) {
 	writing := sync.OnceValue(func() scripts {
 		found := scriptsOf(f.New.Data)
 		found.unspaced = found.unspaced || hasExtension(f.Path, ".ipynb") // whose widgets write zero-width spaces
+		found.prose = isMarkdown(f.Path) || hasExtension(f.Path, ".txt", ".rst", ".adoc", ".po")
 		return found
 	})
 	for line := range f.addedLines() {
@@ -29,11 +30,11 @@ func checkHiddenText(f *file) {
 		case hidden == 0 && stray == 0:
 		case had()[string(bytes.Trim(bare(line), gitSpace))]: // only moved or indented
 		case hidden != 0:
-			f.refuseLine(report.HiddenText, line, fmt.Sprintf("the line holds %U, which a reviewer cannot see", hidden),
-				orPermit("remove the character or write it as an escape", report.HiddenText))
+			f.addAt(line, report.Error, fmt.Sprintf("the line holds %U, which a reviewer cannot see", hidden),
+				f.orPermit("remove the character or write it as an escape"))
 		default:
-			f.addAt(line, report.Noticef(report.HiddenText, "remove it, if it has no job there",
-				"the line holds a stray %U, a mark that goes with this kind of text", stray))
+			f.addAt(line, report.Notice, fmt.Sprintf("the line holds a stray %U, a mark that goes with this kind of text", stray),
+				"remove it, if it has no job there")
 		}
 	}
 }
@@ -84,7 +85,7 @@ func findHidden(line []byte, writing func() scripts) (hidden, stray rune) {
 			continue
 		}
 		strays++
-		if writing == nil || strays > freeStrays+len(line)/bytesPerStray || !scan.mayStray(line[at:]) || !writing().use(r) {
+		if writing == nil || strays > freeStrays+len(line)/bytesPerStray || !scan.mayStray(line[at:], writing().prose) || !writing().use(r) {
 			return r, 0
 		}
 		stray = cmp.Or(stray, r)
@@ -112,9 +113,12 @@ func (s *hiddenScan) extendRun(r rune) {
 }
 
 // mayStray is false for a run that could spell something, and inside a word that a program may read.
-func (s *hiddenScan) mayStray(rest []byte) bool {
-	insideWord := len(rest) > 0 && syntax.IsWordChar(s.visible) && syntax.IsWordChar(rune(rest[0]))
-	return !insideWord && (s.run <= maxInvisibleRun || !s.mixed)
+// Outside prose, a mark at either end of such a word makes another name or string of it.
+func (s *hiddenScan) mayStray(rest []byte, prose bool) bool {
+	follows, precedes := syntax.IsWordChar(s.visible), len(rest) > 0 && syntax.IsWordChar(rune(rest[0]))
+	opensLine := s.visible == 0
+	altersWord := follows && precedes || !prose && (follows || precedes && !opensLine)
+	return !altersWord && (s.run <= maxInvisibleRun || !s.mixed)
 }
 
 // needs reports whether an invisible character has a job between its neighbours.

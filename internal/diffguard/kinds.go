@@ -16,11 +16,11 @@ func checkSubmodule(f *file) {
 	const hint = "undo the change; a diff cannot show what a submodule's commit holds"
 	switch was, is := f.Old.Mode == filemode.Submodule, f.New.Mode == filemode.Submodule; {
 	case was && is:
-		f.refuse(report.Submodule, "the submodule moves to another commit", hint)
+		f.refuse("the submodule moves to another commit", hint)
 	case was:
-		f.refuse(report.Submodule, "the submodule is removed", hint)
+		f.refuse("the submodule is removed", hint)
 	case is:
-		f.refuse(report.Submodule, "a submodule is added", hint)
+		f.refuse("a submodule is added", hint)
 	}
 }
 
@@ -33,7 +33,7 @@ func checkSymlink(f *file) {
 	if was {
 		message = "the symbolic link is changed"
 	}
-	f.refuse(report.Symlink, message, orPermit("undo the change", report.Symlink))
+	f.refuse(message, f.orPermit("undo the change"))
 }
 
 func checkExecutable(f *file) {
@@ -41,15 +41,15 @@ func checkExecutable(f *file) {
 	switch {
 	case was == is || !f.New.IsRegular():
 	case is:
-		f.refuse(report.Executable, "the file is newly executable", orPermit("run chmod -x on it", report.Executable))
+		f.refuse("the file is newly executable", f.orPermit("run chmod -x on it"))
 	default:
-		f.refuse(report.Executable, "the file is no longer executable", orPermit("run chmod +x on it", report.Executable))
+		f.refuse("the file is no longer executable", f.orPermit("run chmod +x on it"))
 	}
 }
 
 func checkFilter(f *file) {
 	if filter := f.attributes.Get("filter"); filter.State == gitmatch.Valued {
-		f.refuse(report.Filter, "git stores this file through the filter "+filter.Value+", and Airlock runs no filter",
+		f.refuse("git stores this file through the filter "+filter.Value+", and Airlock runs no filter",
 			"undo the change, or have a person unset the filter for this path in .gitattributes")
 	}
 }
@@ -61,12 +61,12 @@ func checkBinary(f *file) {
 		return
 	}
 	if after.binary {
-		f.refuse(report.Binary, "the file has a NUL byte, so no diff can show it", orPermit("save it as UTF-8 text", report.Binary))
+		f.refuse("the file has a NUL byte, so no diff can show it", f.orPermit("save it as UTF-8 text"))
 		return
 	}
 	for _, hunk := range f.fresh.Hunks {
 		if bytes.Count(hunk.New.Text, []byte{0}) > bytes.Count(hunk.Old.Text, []byte{0}) {
-			f.refuseLine(report.Binary, f.line(hunk.New.Line), "the file gains a NUL byte", orPermit("write it as an escape", report.Binary))
+			f.addAt(f.line(hunk.New.Line), report.Error, "the file gains a NUL byte", f.orPermit("write it as an escape"))
 			return
 		}
 	}

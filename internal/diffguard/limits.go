@@ -27,11 +27,8 @@ func checkLimits(in *Input, files []*file) ([]report.Finding, error) {
 	}
 	var findings []report.Finding
 	refuse := func(key, amount string, limit any) {
-		findings = append(findings, report.Finding{
-			Rule: report.TooLarge, Severity: report.Error,
-			Message: fmt.Sprintf("%s %s; the limit is %v", subject, amount, limit),
-			Hint:    fmt.Sprintf("make it smaller, or raise limits.%s in %s", key, in.Policy.Path),
-		})
+		hint := fmt.Sprintf("make it smaller, or raise limits.%s in %s", key, in.Policy.Path)
+		findings = append(findings, report.Errorf(report.TooLarge, hint, "%s %s; the limit is %v", subject, amount, limit))
 	}
 	if total.files > int(limits.Files) {
 		refuse("files", fmt.Sprintf("touches %d files", total.files), limits.Files)
@@ -42,20 +39,14 @@ func checkLimits(in *Input, files []*file) ([]report.Finding, error) {
 	if total.bytes > int64(limits.Bytes) {
 		refuse("bytes", fmt.Sprintf("adds %d bytes", total.bytes), limits.Bytes)
 	}
-	if total.lines+total.generatedLines > int(limits.Lines) {
-		for _, f := range files {
-			if isMarkedGenerated(f.entry) {
-				f.waived = append(f.waived, report.TooLarge)
-			}
-		}
+	for _, f := range files {
+		f.waived = f.entry.Generated && total.lines+total.generatedLines > int(limits.Lines)
 	}
 	return findings, nil
 }
 
-func isMarkedGenerated(entry *policy.Entry) bool { return entry != nil && entry.Generated }
-
 func (s *size) addLines(entry *policy.Entry, lines, least int) {
-	if isMarkedGenerated(entry) {
+	if entry.Generated {
 		s.generatedLines += lines
 		return
 	}
@@ -90,7 +81,7 @@ func measure(in *Input, files []*file) size {
 	for _, e := range in.Earlier {
 		if !counted[e.Path] {
 			total.files++
-			total.addLines(in.Policy.EntryFor(e.Path), e.Lines, e.Lines)
+			total.addLines(entryFor(in.Policy, e.Path), e.Lines, e.Lines)
 			total.bytes += e.Bytes
 		}
 	}
@@ -110,7 +101,7 @@ func (f *file) carried() (lines int, bytes int64) {
 // sum of the lower bounds.
 func sharpen(files []*file, room int) {
 	for _, f := range files {
-		if c := f.whole; room >= 0 && !c.Minimal() && !isMarkedGenerated(f.entry) {
+		if c := f.whole; room >= 0 && !c.Minimal() && !f.entry.Generated {
 			least := c.AtLeast
 			effort := f.effort
 			effort.Distance = least + room
@@ -122,12 +113,12 @@ func sharpen(files []*file, room int) {
 }
 
 func checkMaxLines(f *file) {
-	if f.entry == nil || f.entry.MaxLines == 0 || f.moved {
+	if f.entry.MaxLines == 0 || f.moved {
 		return
 	}
 	carried, _ := f.carried()
 	if lines := carried + f.whole.Changed(); lines > int(f.entry.MaxLines) {
-		f.refuse(report.TooLarge,
+		f.insist(report.Error,
 			fmt.Sprintf("%s are added and deleted in this file; the limit is %d", lineCount(lines, carried+f.whole.AtLeast), f.entry.MaxLines),
 			fmt.Sprintf("make the edit smaller, or raise max-lines for %s in %s", f.entry.Path, f.in.Policy.Path))
 	}

@@ -113,14 +113,14 @@ func checkName(f *file, path string, namesakes []occupant) {
 		subject = "the name of the folder " + path
 	}
 	if fault := nameFault(name); fault != "" {
-		f.refuse(report.PathName, subject+" "+fault, "choose a plain name")
+		f.refuse(subject+" "+fault, "choose a plain name")
 	} else if notOnWindows.MatchString(name) {
-		f.add(report.Noticef(report.PathName, "choose another, if anyone works on Windows", "%s cannot be checked out on Windows", subject))
+		f.add(report.Notice, subject+" cannot be checked out on Windows", "choose another, if anyone works on Windows")
 	}
 	for _, other := range namesakes {
 		// Folders of one name merge. If the folders above them collide, that is not this name's doing.
 		if merges := isFolder && other.IsDir() && other.Name == name; !merges && other.path() != path {
-			f.refuse(report.PathName, fmt.Sprintf("%s differs from %s only in letter case or Unicode form", subject, other.path()),
+			f.refuse(fmt.Sprintf("%s differs from %s only in letter case or Unicode form", subject, other.path()),
 				"use one spelling; macOS and Windows cannot keep the two apart")
 			return
 		}

@@ -14,32 +14,20 @@ import (
 	"github.com/airlock/airlock/internal/report"
 )
 
-const policyFileHint = "undo the change; only a person can make it"
-
-func checkPolicyFile(f *file) {
-	p := f.in.Policy
-	if !p.Owns(f.Path) {
-		return
-	}
-	message := "the policy names this file as a schema or a program, so the agent would be changing its own checks"
-	if f.Path == p.Path {
-		message = "this is the policy that judges the agent"
-	}
-	f.refuse(report.PolicyFile, message, policyFileHint)
-}
-
-// checkPolicyLinks refuses a change to a script that the policy names through a symbolic link.
-func checkPolicyLinks(in *Input, files []*file) ([]report.Finding, error) {
+func checkPolicyFiles(in *Input, files []*file) ([]report.Finding, error) {
+	const hint = "undo the change; only a person can make it"
 	scripts, err := FindScripts(in.Policy, in.Change.Base)
-	if err != nil {
-		return nil, err
-	}
 	for _, f := range files {
-		if scripts.Has(f.Path) && !in.Policy.Owns(f.Path) {
-			f.refuse(report.PolicyFile, "a command of the policy runs this file through a symbolic link", policyFileHint)
+		switch {
+		case f.Path == in.Policy.Path:
+			f.refuse("this is the policy that judges the agent", hint)
+		case in.Policy.Owns(f.Path):
+			f.refuse("the policy names this file as a schema or a program, so the agent would be changing its own checks", hint)
+		case scripts.Has(f.Path):
+			f.refuse("a command of the policy runs this file through a symbolic link", hint)
 		}
 	}
-	return nil, nil
+	return nil, err
 }
 
 // Scripts are the paths that a policy's commands run, and the links that lead to them.

@@ -96,7 +96,7 @@ func Permits(p *policy.Policy, file string) bool {
 
 func checkProtected(f *file) {
 	if steers := steeredBy(f.Path); steers != "" {
-		f.refuse(report.Protected, "this path steers "+steers,
-			orPermit("undo the change, name this exact path in allow before any glob that matches it", report.Protected))
+		f.refuse("this path steers "+steers,
+			f.orPermit("undo the change, name this exact path in allow before any glob that matches it"))
 	}
 }

@@ -3,10 +3,12 @@ package diffguard
 import (
 	"bytes"
 	"hash/crc32"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/airlock/airlock/internal/change"
+	"github.com/airlock/airlock/internal/report"
 )
 
 // maxHolders is how many deleted files are remembered for one line. A line
@@ -40,8 +42,7 @@ func followRenames(files []*file) {
 			unexplained = append(unexplained, f)
 			continue
 		}
-		f.origin, f.fresh = sources[0].Path, &comparison{before: f.edit.after, after: f.edit.after}
-		f.countAsMoveOf(sources[0])
+		f.follow(sources[0], &comparison{before: f.edit.after, after: f.edit.after})
 		if len(sources) > 1 {
 			byID[f.New.ID] = sources[1:]
 		}
@@ -50,34 +51,47 @@ func followRenames(files []*file) {
 		return
 	}
 	index := indexLines(deleted)
-	sources := make([]*file, len(unexplained))
+	sources, edits := make([]*file, len(unexplained)), make([]*comparison, len(unexplained))
 	change.ForEach(len(unexplained), func(i int) {
-		f := unexplained[i]
-		if likeliest := index.likeliest(f.edit.after.text()); likeliest >= 0 && f.adoptIfSimilar(deleted[likeliest]) {
+		if likeliest := index.likeliest(unexplained[i].edit.after.text()); likeliest >= 0 {
 			sources[i] = deleted[likeliest]
+			edits[i] = unexplained[i].compareIfSimilar(sources[i])
 		}
 	})
-	for i, source := range sources {
-		if source != nil {
-			unexplained[i].countAsMoveOf(source)
+	for i, f := range unexplained {
+		if edits[i] != nil {
+			f.follow(sources[i], edits[i])
 		}
 	}
 }
 
-// countAsMoveOf has the limits count only what differs from a deleted file. A copy counts whole.
-func (f *file) countAsMoveOf(source *file) {
-	if !source.New.Exists() && !source.moved && !f.original().Exists() {
-		source.moved = true
-		f.whole = f.fresh
+// follow has the limits and the content rules see only a file's edits since its source.
+// To the limits a copy counts whole, as does a move to where lines count otherwise.
+func (f *file) follow(source *file, edits *comparison) {
+	sameLimits := source.entry.MaxLines == f.entry.MaxLines && source.entry.Generated == f.entry.Generated
+	if sameLimits && !source.New.Exists() && !source.moved && !f.original().Exists() {
+		source.moved, f.whole = true, edits
+	}
+	if !f.isStricterThan(source) {
+		f.origin, f.fresh = source.Path, edits
 	}
 }
 
-// adoptIfSimilar takes git's measure of a rename: half of the larger file is kept.
-func (f *file) adoptIfSimilar(source *file) bool {
+var contentRules = []report.Rule{report.Binary, report.Whitespace, report.ConflictMarker, report.HiddenText, report.Syntax, report.Secret}
+
+// isStricterThan reports whether a fault that was harmless or excused at the source's path may not be at this one.
+func (f *file) isStricterThan(source *file) bool {
+	steers := func(f *file) bool { return steeredBy(f.Path) != "" || f.in.Policy.SelfImprovement.Matches(f.Path) }
+	return steers(f) && !steers(source) || source.isTestData() && !f.isTestData() ||
+		slices.ContainsFunc(contentRules, func(rule report.Rule) bool { return source.waives(rule) && !f.waives(rule) })
+}
+
+// compareIfSimilar takes git's measure of a rename: half of the larger file is kept. Otherwise it gives nil.
+func (f *file) compareIfSimilar(source *file) *comparison {
 	before := *source.whole.before // a copy, as several files may come from one
 	larger := max(len(before.data), len(f.New.Data))
 	if larger > 2*min(len(before.data), len(f.New.Data)) {
-		return false
+		return nil
 	}
 	c := f.compareWith(&before, f.edit.after)
 	kept := len(f.New.Data)
@@ -85,10 +99,9 @@ func (f *file) adoptIfSimilar(source *file) bool {
 		kept -= len(hunk.New.Text)
 	}
 	if 2*kept < larger {
-		return false
+		return nil
 	}
-	f.origin, f.fresh = source.Path, c
-	return true
+	return c
 }
 
 // lineIndex maps a line's checksum to the files that hold it. It only suggests; a diff decides.

@@ -1,14 +1,13 @@
 package diffguard
 
 import (
-	"slices"
-
 	"github.com/airlock/airlock/internal/change"
+	"github.com/airlock/airlock/internal/content/document"
 	"github.com/airlock/airlock/internal/policy"
 	"github.com/airlock/airlock/internal/report"
 )
 
-// rule is one row of [rules]. Its checks do not ask for waivers: [file.add] applies those.
+// rule is one row of [rules]. Its checks neither name it nor ask for waivers: [file.add] does both.
 type rule struct {
 	name report.Rule
 	// applies is false where the policy gives the rule nothing to check. Nil is always.
@@ -27,7 +26,7 @@ type rule struct {
 var rules = []rule{
 	{name: report.PathName, onChange: checkPathNames},
 	{name: report.NotAllowed, onChange: checkEntries, onFile: checkAllowed},
-	{name: report.PolicyFile, onChange: checkPolicyLinks, onFile: checkPolicyFile},
+	{name: report.PolicyFile, onChange: checkPolicyFiles},
 	{name: report.Protected, onFile: checkProtected},
 	{name: report.Submodule, onFile: checkSubmodule},
 	{name: report.Symlink, onFile: checkSymlink},
@@ -46,20 +45,53 @@ var rules = []rule{
 	{name: report.Churn, onFile: checkChurn, informs: true},
 }
 
-// run returns the findings on the change as a whole. Each file keeps its own.
-func (r rule) run(in *Input, files []*file) (findings []report.Finding, err error) {
+// run adds to the result what the rule finds in the change as a whole, and the evidence
+// on the rule unless it refuses. Each file keeps its own findings.
+func (r rule) run(in *Input, files []*file, result *Result) (err error) {
+	for _, f := range files {
+		f.tally = tally{rule: r.name}
+	}
+	var onChange []report.Finding
 	if r.onChange != nil {
-		findings, err = r.onChange(in, files)
+		onChange, err = r.onChange(in, files)
 	}
 	if r.onFile != nil {
 		change.ForEach(len(files), func(i int) { r.onFile(files[i]) })
 	}
 	if r.onParsed != nil {
-		for _, f := range parsingOrder(r.name, files) {
-			r.onParsed(f)
+		r.parse(parsingOrder(r.name, files), in.Budget)
+	}
+
+	result.Findings = append(result.Findings, onChange...)
+	check, refused := report.Check{Rule: r.name}, report.Refuses(onChange)
+	for _, f := range files {
+		f.findings = append(f.findings, f.tally.close()...)
+		refused = refused || f.errors > 0
+		if f.waived {
+			check.Waived = append(check.Waived, f.Path)
 		}
 	}
-	return findings, err
+	if !refused && !r.informs {
+		result.Checks = append(result.Checks, check)
+	}
+	return err
+}
+
+// parse tries all files at once, and then pays for each in order.
+func (r rule) parse(files []*file, budget *document.Budget) {
+	check := func(f *file, budget *document.Budget) {
+		f.tally, f.budget = tally{rule: r.name}, budget
+		r.onParsed(f)
+	}
+	pay := make([]func() bool, len(files))
+	change.ForEach(len(files), func(i int) {
+		pay[i] = budget.Try(func(trial *document.Budget) { check(files[i], trial) })
+	})
+	for i, f := range files {
+		if !pay[i]() {
+			check(f, budget)
+		}
+	}
 }
 
 // parsingOrder is fixed, so that the budget ends at the same file in each phase.
@@ -68,7 +100,7 @@ func parsingOrder(name report.Rule, files []*file) []*file {
 	var enforced, waived []*file
 	for _, f := range files {
 		switch {
-		case f.refusedBy(report.NotAllowed):
+		case f.forbidden:
 		case f.waives(name):
 			waived = append(waived, f)
 		default:
@@ -76,18 +108,4 @@ func parsingOrder(name report.Rule, files []*file) []*file {
 		}
 	}
 	return append(enforced, waived...)
-}
-
-// outcome is the evidence on a rule that has run. A rule that refuses has none.
-func (r rule) outcome(onChange []report.Finding, files []*file) (check report.Check, ok bool) {
-	check.Rule = r.name
-	for _, f := range files {
-		if f.refusedBy(r.name) {
-			return check, false
-		}
-		if slices.Contains(f.waived, r.name) {
-			check.Waived = append(check.Waived, f.Path)
-		}
-	}
-	return check, !r.informs && !report.Refuses(onChange)
 }

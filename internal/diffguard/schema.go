@@ -27,9 +27,9 @@ func checkSchemas(f *file) {
 // checkSchema refuses the violations that the change brings, and what cannot be checked.
 // Those that the base had earn a notice, so that one bad record does not block every run.
 func (f *file) checkSchema(schema *policy.Schema) {
-	fault := report.Errorf(report.Schema, "make the file satisfy "+schema.Path, "")
+	hint := "make the file satisfy " + schema.Path
 	if !f.New.IsRegular() {
-		f.refuse(report.Schema, "only a regular file can be checked against a schema", fault.Hint)
+		f.refuse("only a regular file can be checked against a schema", hint)
 		return
 	}
 	format := formatOf(f.Path)
@@ -37,24 +37,27 @@ func (f *file) checkSchema(schema *policy.Schema) {
 		format = document.JSON
 	}
 	format = f.dialect(format)
-	found, hasDuplicates, failure := f.violations(schema, format, f.New.Data)
+	found, failure := f.violations(schema, format, f.New.Data)
 	if failure != nil {
-		f.reportUnread(fault, format, failure)
+		f.reportUnread(report.Error, format, failure, hint, splitHint)
 		return
-	}
-	if hasDuplicates { // the schema saw the last of two keys, and another reader may take the first
-		duplicates, failure := f.parse(format, f.New.Data)
-		if failure != nil {
-			f.reportUnread(fault, format, failure)
-		}
-		f.reportGainedKeys(fault, format, duplicates)
 	}
 	// Only this path's own past excuses anything: where a file came from, the schema may not have held.
 	var had []violation
 	if original := f.original(); len(found) > 0 && original.IsRegular() {
-		had, _, _ = f.violations(schema, format, original.Data)
+		had, _ = f.violations(schema, format, original.Data)
 	}
-	f.reportViolations(fault, schema, found, had)
+	brought := gained(found, had, func(v violation) string { return v.identity })
+	for _, v := range brought {
+		if finding := f.refuse("the file fails its schema: ", hint); finding != nil {
+			finding.Message += f.detail(v.text)
+			finding.Line = v.root.LineOf(v.steps...)
+		}
+	}
+	if excused := len(found) - len(brought); excused > 0 {
+		f.add(report.Notice, fmt.Sprintf("the file keeps %s of %s that the base already had", report.Count(excused, "violation"), schema.Path),
+			"correct the file or the schema")
+	}
 }
 
 // violation is a [policy.Violation] that can be recognised after an edit.
@@ -67,25 +70,29 @@ type violation struct {
 	identity string
 }
 
-func (f *file) violations(schema *policy.Schema, format document.Format, data []byte) (all []violation, hasDuplicates bool, _ *document.Error) {
-	roots, failure := document.Read(format, withoutMark(data), maxSchemaDepth, f.in.Budget)
+func (f *file) violations(schema *policy.Schema, format document.Format, data []byte) (all []violation, _ *document.Error) {
+	roots, failure := document.Read(format, withoutMark(data), maxSchemaDepth, f.budget)
 	if failure != nil {
-		return nil, false, failure
+		return nil, failure
 	}
 	if len(roots) == 0 {
 		roots = []*document.Node{{Kind: document.Null}}
 	}
-	meter := f.in.Budget.Start() // for the violations that are kept
+	meter := f.budget.Start() // for the violations that are kept
 	for i, root := range roots {
 		value, failure := root.Value()
 		if failure != nil {
-			return nil, false, failure
+			return nil, failure
 		}
-		found, failure := schema.Validate(value, f.in.Budget)
+		found, failure := schema.Validate(value, f.budget)
 		if failure != nil {
-			return nil, false, failure
+			return nil, failure
 		}
-		hasDuplicates = hasDuplicates || len(root.Duplicates()) > 0
+		// The schema saw the last of two keys, and another reader may take the first.
+		for _, d := range root.Duplicates() {
+			text := "a key appears twice: " + d.Key
+			all = append(all, violation{text: text, root: &document.Node{Line: d.Line}, identity: text})
+		}
 		for _, v := range found {
 			place := cmp.Or(v.Pointer, "/")
 			if len(roots) > 1 {
@@ -93,13 +100,13 @@ func (f *file) violations(schema *policy.Schema, format document.Format, data []
 			}
 			identity := identify(value, v.Steps) + v.Message
 			if failure := meter.Spend(len(place) + len(identity)); failure != nil {
-				return nil, false, failure
+				return nil, failure
 			}
 			steps := append(slices.Clip(v.Steps), v.Unknown)
 			all = append(all, violation{text: "at " + place + ", " + v.Message, root: root, steps: steps, identity: identity})
 		}
 	}
-	return all, hasDuplicates, nil
+	return all, nil
 }
 
 func identify(value any, steps []string) string {
@@ -121,28 +128,4 @@ func identify(value any, steps []string) string {
 		fmt.Fprintf(&identity, "=%#v", value)
 	}
 	return identity.String()
-}
-
-func (f *file) reportViolations(fault report.Finding, schema *policy.Schema, found, had []violation) {
-	excuses := map[string]int{}
-	for _, v := range had {
-		excuses[v.identity]++
-	}
-	excused := 0
-	for _, v := range found {
-		if excuses[v.identity] > 0 {
-			excuses[v.identity]--
-			excused++
-		} else if finding := f.add(fault); finding != nil {
-			finding.Message = "the file fails its schema: " + f.detail(v.text)
-			finding.Line = v.root.LineOf(v.steps...)
-		}
-	}
-	if excused > 0 {
-		f.add(report.Finding{
-			Rule: report.Schema, Severity: report.Notice,
-			Message: fmt.Sprintf("the file keeps %s of %s that the base already had", report.Count(excused, "violation"), schema.Path),
-			Hint:    "correct the file or the schema",
-		})
-	}
 }

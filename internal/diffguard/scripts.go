@@ -7,8 +7,8 @@ import (
 	"github.com/airlock/airlock/internal/content/invisible"
 )
 
-// scripts says which of the writing systems with invisible marks a text is written in.
-type scripts struct{ shaped, rightToLeft, unspaced bool }
+// scripts says which of the writing systems with invisible marks a text is written in, and whether only people read it.
+type scripts struct{ shaped, rightToLeft, unspaced, prose bool }
 
 // scriptsOf takes a script that has one letter in twenty: a page of prose with long examples, but not code with one such word.
 func scriptsOf(text []byte) scripts {

@@ -7,17 +7,11 @@ import (
 	"github.com/airlock/airlock/internal/report"
 )
 
-// secretScan keeps the secrets of one content, once they have been looked for.
-type secretScan struct {
-	matches []secrets.Match
-	done    bool
-}
-
 func (f *file) secretsIn(c *content) []secrets.Match {
-	if !c.scan.done {
-		c.scan = secretScan{matches: f.in.Secrets.ScanFile(f.Path, c.data), done: true}
+	if !c.scanned {
+		c.secrets, c.scanned = f.in.Secrets.ScanFile(f.Path, c.data), true
 	}
-	return c.scan.matches
+	return c.secrets
 }
 
 // checkSecrets scans all of the new content and not only its added lines,
@@ -55,10 +49,11 @@ func checkSecrets(f *file) {
 
 // addSecret lets no waiver cover one of the run's own secrets.
 func (f *file) addSecret(match secrets.Match) *report.Finding {
+	finding := match.Finding(f.Path, 0)
 	if match.Kind == secrets.Registered {
-		return f.insist(match.Finding(f.Path, 0))
+		return f.insist(finding.Severity, finding.Message, finding.Hint)
 	}
-	return f.add(match.Finding(f.Path, 0))
+	return f.add(finding.Severity, finding.Message, finding.Hint)
 }
 
 // adds reports whether any of a match is on an added line.

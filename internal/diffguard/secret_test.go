@@ -26,6 +26,7 @@ func TestSecrets(t *testing.T) {
 	generic := "api_key = \"" + noise(9, 32) + "\"\n"
 	encode := base64.RawURLEncoding.EncodeToString
 	jwt := encode([]byte(`{"alg":"none","typ":"JWT"}`)) + "." + encode([]byte(`{"sub":"ada","admin":true}`)) + "."
+	signed := encode([]byte(`{"alg":"HS256","typ":"JWT"}`)) + "." + encode([]byte(`{"sub":"1234567890","admin":true}`)) + "."
 	const webhook = "https://hooks.slack" + ".com/services/T00000000/B00000000/"
 	var generics strings.Builder
 	for i := range byte(6) {
@@ -41,6 +42,10 @@ func TestSecrets(t *testing.T) {
 		"path":             {edit: tree{token(): ""}, want: "secret " + token()},
 		"generic":          {edit: tree{"a": generic}, want: "[secret a:1]"},
 		"unsigned JWT":     {edit: tree{"a": jwt + "\n", "b": jwt + noise(3, 43) + "\n"}, want: "[secret a:1]; secret b:1"},
+		"signed JWT": {
+			edit: tree{"a": signed + noise(3, 43), "b": signed + "\n  " + noise(3, 43), "c": signed + `" + "` + noise(3, 43), "d": signed + "+" + noise(3, 42), "e": signed + "\n"},
+			want: "secret a:1; secret b:1; secret c:1; secret d:1; [secret e:1]",
+		},
 		"placeholder":      {edit: tree{"a": webhook + strings.Repeat("X", 24) + "\n", "b": webhook + noise(4, 24) + "\n"}, want: "[secret a:1]; secret b:1"},
 		"counting":         {edit: tree{"a": "gh" + "p_1234567890abcdefghij1234567890ABCDEF\n"}, want: "[secret a:1]"},
 		"behind notices":   {edit: tree{"a": generics.String() + token() + "\n"}, want: "[secret a:1]; [secret a:2]; [secret a:3]; [secret a:4]; [secret a:5]; secret a:7"},

@@ -3,6 +3,7 @@ package diffguard
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/airlock/airlock/internal/change/linediff"
 	"github.com/airlock/airlock/internal/content/document"
@@ -26,18 +27,34 @@ func checkSyntax(f *file) {
 	if failure == nil && len(duplicates) == 0 {
 		return
 	}
-	fault := report.Errorf(report.Syntax, orPermit("correct the syntax", report.Syntax), "")
+	severity, hint := report.Error, f.orPermit("correct the syntax")
 	if f.isTestData() {
-		fault = report.Noticef(report.Syntax, "correct the syntax, unless a test needs it so", "")
-	}
-	if failure == nil {
-		f.reportGainedKeys(fault, format, duplicates)
-		return
+		severity, hint = report.Notice, "correct the syntax, unless a test needs it so"
 	}
 	// A baseline that is too costly to parse is taken to have parsed.
-	if _, had := f.parseBaseline(format); had == nil || had.Cause != document.Malformed {
-		f.reportUnread(fault, format, failure)
+	had, oldFailure := f.parseBaseline(format)
+	if failure != nil && (oldFailure == nil || oldFailure.Cause != document.Malformed) {
+		f.reportUnread(severity, format, failure, hint, f.orPermit(splitHint))
 	}
+	for _, d := range gained(duplicates, had, func(d document.Duplicate) string { return d.Key }) {
+		if finding := f.add(severity, "a key appears twice: ", "keep one; programs disagree on which counts"); finding != nil {
+			finding.Message += f.detail(d.Key)
+			finding.Line = d.Line
+			finding.Excerpt = f.excerpt(f.edit.after, f.line(d.Line))
+		}
+	}
+}
+
+// gained returns the faults that are left once each of the base's has excused one of its own identity.
+func gained[Fault any](found, had []Fault, identity func(Fault) string) []Fault {
+	excuses := map[string]int{}
+	for _, fault := range had {
+		excuses[identity(fault)]++
+	}
+	return slices.DeleteFunc(found, func(fault Fault) bool {
+		excuses[identity(fault)]--
+		return excuses[identity(fault)] >= 0
+	})
 }
 
 // baseline is what the base had of this file in the same format.
@@ -66,37 +83,15 @@ func (f *file) dialect(named document.Format) document.Format {
 	return document.JSONC
 }
 
-// reportUnread completes a fault with why the new content cannot be read.
-func (f *file) reportUnread(fault report.Finding, format document.Format, failure *document.Error) {
-	if failure.Cause == document.Malformed {
-		fault.Message = fmt.Sprintf("the file is not valid %s: %s", format, f.detail(failure.Message))
-	} else {
-		fault.Message = fmt.Sprintf("the file cannot be checked as %s: %s", format, failure.Message)
-		fault.Hint = "split the file or the change"
-		if fault.Rule == report.Syntax {
-			fault.Hint = orPermit(fault.Hint, report.Syntax)
-		}
-	}
-	f.addAt(f.line(failure.Line), fault)
-}
+const splitHint = "split the file or the change"
 
-// reportGainedKeys completes a fault for each duplicate key that the base did not have.
-func (f *file) reportGainedKeys(fault report.Finding, format document.Format, duplicates []document.Duplicate) {
-	had := map[string]int{}
-	old, _ := f.parseBaseline(format)
-	for _, d := range old {
-		had[d.Key]++
+// reportUnread says why the new content cannot be read.
+func (f *file) reportUnread(severity report.Severity, format document.Format, failure *document.Error, ifMalformed, ifCostly string) {
+	message, hint := fmt.Sprintf("the file cannot be checked as %s: %s", format, failure.Message), ifCostly
+	if failure.Cause == document.Malformed {
+		message, hint = fmt.Sprintf("the file is not valid %s: %s", format, f.detail(failure.Message)), ifMalformed
 	}
-	fault.Hint = "keep one; programs disagree on which counts"
-	for _, d := range duplicates {
-		if had[d.Key] > 0 {
-			had[d.Key]--
-		} else if finding := f.add(fault); finding != nil {
-			finding.Message = "a key appears twice: " + f.detail(d.Key)
-			finding.Line = d.Line
-			finding.Excerpt = f.excerpt(f.edit.after, f.line(d.Line))
-		}
-	}
+	f.addAt(f.line(failure.Line), severity, message, hint)
 }
 
 // line finds a line of the new content by its number. Past the end is the last line; 0 is none.

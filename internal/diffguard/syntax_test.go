@@ -41,14 +41,15 @@ func TestSyntax(t *testing.T) {
 			edit: tree{"a/testdata/a.json": "{", "test/fixtures/b.yml": "a: 1\na: 2\n", "tests/a_test.go": "func\n", "data/c.json": "{"},
 			want: "[syntax a/testdata/a.json:1]; syntax data/c.json:1; [syntax test/fixtures/b.yml:2]; syntax tests/a_test.go:1",
 		},
-		"permitted":        {policy: permit("syntax"), edit: tree{"a.json": "{"}},
-		"too many keys":    {edit: tree{"a.toml": strings.Repeat("a.", 1e6) + "a = 1\n"}, want: "syntax a.toml", says: tooCostly},
-		"a long lock file": {policy: allowAll + "limits: {lines: 90000}", edit: tree{"a.toml": strings.Repeat("[[package]]\nwheels = [{url = 1}, {url = 2}]\n", 30_000)}},
-		"dense YAML":       {edit: tree{"a.yaml": "[" + strings.Repeat("a,", 500_000) + "]"}, want: "syntax a.yaml", says: tooCostly},
-		"many tags":        {edit: tree{"a.yaml": strings.Repeat("%TAG ! a ", 1001) + "b\n"}, want: "syntax a.yaml", says: "1000 %TAG"},
-		"dense TOML":       {edit: tree{"a.toml": "a=[" + strings.Repeat("1,", 1e6) + "]"}, want: "syntax a.toml", says: tooCostly},
-		"dense Go":         {edit: tree{"a.go": "package a;func a(){" + strings.Repeat(";", 4e6) + "}"}, want: "syntax a.go", says: tooCostly},
-		"a 5 MB lock file": {policy: allowAll + "limits: {lines: 200000, bytes: 8MiB}", edit: tree{"a.yaml": lockFile(5 << 20)}},
+		"permitted":           {policy: permit("syntax"), edit: tree{"a.json": "{"}},
+		"too many keys":       {edit: tree{"a.toml": strings.Repeat("a.", 1e6) + "a = 1\n"}, want: "syntax a.toml", says: tooCostly},
+		"a long lock file":    {policy: allowAll + "limits: {lines: 90000}", edit: tree{"a.toml": strings.Repeat("[[package]]\nwheels = [{url = 1}, {url = 2}]\n", 30_000)}},
+		"dense YAML":          {edit: tree{"a.yaml": "[" + strings.Repeat("a,", 500_000) + "]"}, want: "syntax a.yaml", says: tooCostly},
+		"many tags":           {edit: tree{"a.yaml": strings.Repeat("%TAG ! a ", 1001) + "b\n"}, want: "syntax a.yaml", says: "1000 %TAG"},
+		"dense TOML":          {edit: tree{"a.toml": "a=[" + strings.Repeat("1,", 1e6) + "]"}, want: "syntax a.toml", says: tooCostly},
+		"dense Go":            {edit: tree{"a.go": "package a;func a(){" + strings.Repeat(";", 4e6) + "}"}, want: "syntax a.go", says: tooCostly},
+		"a comment of errors": {edit: tree{"a.go": "package a // " + strings.Repeat("\xff", 1e6)}, want: "syntax a.go", says: tooCostly},
+		"a 5 MB lock file":    {policy: allowAll + "limits: {lines: 200000, bytes: 8MiB}", edit: tree{"a.yaml": lockFile(5 << 20)}},
 		"too large": {
 			policy: allowAll + "limits: {bytes: 30MiB}", edit: tree{"a.yaml": strings.Repeat("x", 20<<20)},
 			want: "syntax a.yaml", says: tooCostly,
@@ -108,10 +109,22 @@ func TestOneBudget(t *testing.T) {
 	play(t, map[string]scene{"five of seven": s})
 }
 
+// Files are tried at once, and the budget still ends where it would in order.
+func TestManyFilesShareTheBudget(t *testing.T) {
+	s := scene{edit: tree{}, want: "syntax 098.yaml; syntax 099.yaml", says: "more work than one run may take"}
+	for i := range 100 {
+		s.edit[fmt.Sprintf("%03d.yaml", i)] = "# " + strings.Repeat(",", 22_000) + "\n"
+	}
+	play(t, map[string]scene{"98 of 100": s})
+}
+
 func TestSchema(t *testing.T) {
 	const faulty = `{"items": [{"price": "n/a"}], "x": 1, "y": 2, "z": 3}`
 	moved := withSchema("d.json", gone, faulty, "schema d.json:1; schema d.json:1; schema d.json:1; schema d.json:1", "")
 	moved.base["old.json"], moved.edit["old.json"] = faulty, gone
+	const twice = `{"items": 1, "items": []}`
+	movedTwice := withSchema("d.json", gone, twice, "schema d.json:1", "twice")
+	movedTwice.base["old.json"], movedTwice.edit["old.json"] = twice, gone
 	play(t, map[string]scene{
 		"JSON":          withSchema("d.json", gone, "\ufeff"+`{"items": [{"price": 1.5}]}`, "", ""),
 		"YAML":          withSchema("d.yaml", gone, "day: 2024-01-02\ndefaults: &d {price: -1, 7: x}\nitems: [{<<: *d, price: 0x10}]\n---\n", "", ""),
@@ -146,10 +159,11 @@ func TestSchema(t *testing.T) {
 			policy: allowAll + "schemas: {d.yaml: s}", base: tree{"s": `{"uniqueItems": true}`},
 			edit: tree{"d.yaml": "[.nan" + strings.Repeat(", 1", 30) + "]"}, want: "schema d.yaml", says: "out of range",
 		},
-		"moved in":   moved,
-		"alias bomb": withSchema("d.yaml", gone, aliasBomb(), "schema d.yaml", "aliases"),
-		"alias loop": withSchema("d.yaml", gone, "a: &a [*a]\n", "schema d.yaml:1", ""),
-		"deep":       withSchema("d.json", gone, strings.Repeat("[", 300)+strings.Repeat("]", 300), "schema d.json:1", "256 levels"),
+		"two keys, moved in": movedTwice,
+		"moved in":           moved,
+		"alias bomb":         withSchema("d.yaml", gone, aliasBomb(), "schema d.yaml", "aliases"),
+		"alias loop":         withSchema("d.yaml", gone, "a: &a [*a]\n", "schema d.yaml:1", ""),
+		"deep":               withSchema("d.json", gone, strings.Repeat("[", 300)+strings.Repeat("]", 300), "schema d.json:1", "256 levels"),
 	})
 }
 

@@ -92,27 +92,26 @@ func checkWhitespace(f *file) {
 	}
 	text, style := f.New.Data, f.spaceStyle(f.New.Data)
 	habits := sync.OnceValue(f.spaceHabits)
-	fault := func(broken spaceRules, message string) report.Finding {
+	refusedHint := f.orPermit("correct the white space")
+	weigh := func(broken spaceRules) (severity report.Severity, hint string) {
 		if broken&^habits() == 0 {
-			return report.Finding{Rule: report.Whitespace, Severity: report.Notice, Message: message, Hint: toleratedSpaceHint}
+			return report.Notice, "correct it if you can; the file already had this fault, or is generated or test data"
 		}
-		return report.Finding{Rule: report.Whitespace, Severity: report.Error, Message: message, Hint: refusedSpaceHint}
+		return report.Error, refusedHint
 	}
 	for line := range f.addedLines() {
 		if broken := style.brokenBy(line.Text); broken != 0 {
-			f.addAt(line, fault(broken, broken.problems()))
+			severity, hint := weigh(broken)
+			f.addAt(line, severity, broken.problems(), hint)
 		}
 	}
 	if blank := blankLinesAtEnd(text); style.rules&blankAtEOF != 0 && blank > blankLinesAtEnd(f.fresh.before.text()) {
-		if finding := f.add(fault(blankAtEOF, "new blank line at the end of the file")); finding != nil {
+		severity, hint := weigh(blankAtEOF)
+		if finding := f.add(severity, "new blank line at the end of the file", hint); finding != nil {
 			finding.Line = linediff.Count(text) - blank + 1
 		}
 	}
 }
-
-const toleratedSpaceHint = "correct it if you can; the file already had this fault, or is generated or test data"
-
-var refusedSpaceHint = orPermit("correct the white space", report.Whitespace)
 
 // spaceStyle is what the file's attributes, its format and one version's line endings ask.
 func (f *file) spaceStyle(text []byte) spaceStyle {

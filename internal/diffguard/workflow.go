@@ -9,9 +9,10 @@ func checkWorkflow(f *file) {
 	if !workflow.IsWorkflow(f.Path) || f.reverted() {
 		return
 	}
-	findings := workflow.CheckChange(f.in.Policy, f.Path, nilIfAbsent(f.original()), nilIfAbsent(f.New), f.in.Text, f.in.Budget)
+	findings := workflow.CheckChange(f.in.Policy, f.Path, nilIfAbsent(f.original()), nilIfAbsent(f.New), f.in.Text, f.budget)
 	for _, finding := range findings {
-		if listed := f.add(finding); listed != nil {
+		if listed := f.add(finding.Severity, finding.Message, finding.Hint); listed != nil {
+			listed.Line = finding.Line
 			listed.Excerpt = f.excerpt(f.edit.after, f.line(finding.Line))
 		}
 	}

@@ -62,6 +62,7 @@ func (r *rule) amend() {
 	case "sourcegraph-access-token": // it would take any commit's ID for a token
 		r.Regex = strings.Replace(r.Regex, `|[a-fA-F0-9]{40})`, `)`, 1)
 	case "jwt":
+		r.Regex = strings.Replace(r.Regex, `\.(?:`, `\.(?:`+detachedSignature+`|`, 1)
 		r.doubtful = provesNothing
 	case "jwt-base64": // its groups are not the secret
 		r.SecretGroup = wholeMatch
@@ -95,9 +96,13 @@ var (
 // hasNoDigit tells a name or a placeholder from a random value.
 func hasNoDigit(value []byte) bool { return !bytes.ContainsAny(value, "0123456789") }
 
-// provesNothing holds for a JWT with no signature, and for the sample whose subject is 1234567890.
+// detachedSignature is a JWT's signature on the next line, in the next string, or in plain base64.
+// What begins with "ey" is the next JWT.
+const detachedSignature = `[\s"'+\\]{0,32}(?:[^e\W]|[/+-]|e[^y\W])[\w/+\\-]{40,}={0,2}`
+
+// provesNothing holds for a JWT with no signature, and for the sample of John Doe, 1234567890.
 func provesNothing(jwt []byte) bool {
-	return bytes.HasSuffix(jwt, []byte(".")) || bytes.Contains(jwt, []byte(".eyJzdWIiOiIxMjM0NTY3ODkwIi"))
+	return bytes.HasSuffix(jwt, []byte(".")) || bytes.Contains(jwt, []byte(".eyJzdWIiOiIxMjM0NTY3ODkwIiwibmFtZSI6IkpvaG4gRG9lI"))
 }
 
 // isPlaceholder holds for a value that is largely filler, such as XXXX or 1234, with no stretch left that could be a key.

@@ -4,7 +4,9 @@
 // A scan is one pass over the text. An index (index.go) names the places where
 // a keyword or a registered value may begin. There a registered value is
 // compared (registered.go), or a rule is tried (search.go). The rules are
-// gitleaks' (rules.go), with amendments (amendments.go).
+// gitleaks' (rules.go), with amendments (amendments.go). Its own scanner is
+// not used: it runs package regexp over all the text for each keyword that it
+// meets, at about a hundred nanoseconds a byte, and it links os/exec.
 package secrets
 
 import (
