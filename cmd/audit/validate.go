@@ -17,23 +17,30 @@ type validation struct {
 }
 
 // validate runs the repository's own checks, unless one of their scripts has changed.
+// The readers come first, since the agent's code could tamper with them.
 func (a *auditor) validate(ctx context.Context, v *judge.Verdict, r *report.Report) error {
 	if err := a.checkScripts(ctx, v.Change, r); err != nil || r.Refused() {
 		return err
 	}
-	// The readers come first, since the agent's code could alter their dependencies.
 	readers, others := byKind(v.Validators)
 	if err := a.runValidators(ctx, readers, v, r); err != nil {
 		return err
 	}
-	if !a.OnlyReaders {
-		return a.runValidators(ctx, others, v, r)
+	switch {
+	case a.OnlyReaders:
+		for _, other := range others {
+			r.Add(report.Noticef(report.Validator, "run its command yourself if you can; audit runs it once you have finished",
+				"validator %q runs the changed tree, so it has not run yet", other.Name))
+		}
+		return nil
+	case a.Verifying && (r.Refused() || v.Change == nil):
+		return nil
+	case a.Verifying: // only now does the change reach the disk
+		if err := a.checkout.Apply(v.Change); err != nil {
+			return err
+		}
 	}
-	for _, other := range others {
-		r.Add(report.Noticef(report.Validator, "run its command yourself if you can; audit runs it once you have finished",
-			"validator %q runs the changed tree, so it has not run yet", other.Name))
-	}
-	return nil
+	return a.runValidators(ctx, others, v, r)
 }
 
 // byKind parts the validators that read the change from those that run the changed tree.

@@ -64,23 +64,7 @@ func runVerify(ctx context.Context, o verifyOptions, r *report.Report) (v *judge
 	if err := validator.Setup(ctx, a.policy.Setup, a.validatorJob(v)); err != nil {
 		return v, err
 	}
-	return v, a.revalidate(ctx, v, r)
-}
-
-// revalidate runs the validators that read the change before the change is on
-// disk. None of the agent's code runs until they have passed, as it could tamper with them.
-func (a *auditor) revalidate(ctx context.Context, v *judge.Verdict, r *report.Report) error {
-	if err := a.checkScripts(ctx, v.Change, r); err != nil || r.Refused() {
-		return err
-	}
-	readers, others := byKind(v.Validators)
-	if err := a.runValidators(ctx, readers, v, r); err != nil || r.Refused() || v.Change == nil {
-		return err
-	}
-	if err := a.checkout.Apply(v.Change); err != nil {
-		return err
-	}
-	return a.runValidators(ctx, others, v, r)
+	return v, a.validate(ctx, v, r)
 }
 
 func (a *auditor) requireClean(ctx context.Context, handoffDir string) error {

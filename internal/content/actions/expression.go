@@ -116,7 +116,7 @@ func (r Reference) Part(i int) string {
 // References returns those in the node and below it.
 func (n *Node) References() []Reference {
 	var found []Reference
-	for each := range n.tree() {
+	for _, each := range n.tree() {
 		found = append(found, each.OwnReferences()...)
 	}
 	return found

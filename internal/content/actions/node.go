@@ -1,7 +1,6 @@
 package actions
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -64,21 +63,16 @@ func (n *Node) LineAt(offset int) int {
 	return n.Line + passed
 }
 
-// tree yields the node and everything below it.
-func (n *Node) tree() iter.Seq[*Node] {
-	return func(yield func(*Node) bool) { n.walk(yield) }
-}
-
-func (n *Node) walk(yield func(*Node) bool) bool {
-	if n != nil && !yield(n) {
-		return false
+// tree returns the node and everything below it.
+func (n *Node) tree() []*Node {
+	if n == nil {
+		return nil
 	}
-	for _, child := range n.Children() {
-		if !child.walk(yield) {
-			return false
-		}
+	all := []*Node{n}
+	for i := 0; i < len(all); i++ {
+		all = append(all, all[i].children...)
 	}
-	return true
+	return all
 }
 
 func (n *Node) add(child *Node) {

@@ -129,7 +129,7 @@ func (w *Workflow) Triggers() []*Node {
 		return on.children
 	}
 	events := &Node{}
-	for n := range on.tree() {
+	for _, n := range on.tree() {
 		if n.Text() != "" && events.Get(n.Text()) == nil {
 			events.add(&Node{Key: n.Text(), Line: n.Line})
 		}

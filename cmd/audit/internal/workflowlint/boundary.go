@@ -83,7 +83,12 @@ func (l *linter) checkSteering() {
 
 func (l *linter) checkAudited(j *actions.Job) {
 	for _, s := range slices.Backward(j.Steps) {
-		auditAt := lastAudit(s)
+		auditAt := -1 // the offset of the step's last audit
+		for _, p := range s.Phases {
+			if p.Kind == actions.Audit && !s.Get("if").Is("false") {
+				auditAt = max(auditAt, p.Offset)
+			}
+		}
 		for _, a := range s.Agents {
 			followed := auditAt >= 0 && (a.IsAction() || auditAt >= a.Command.Words[0].Offset)
 			// A called workflow may hold its own audit.
@@ -96,15 +101,4 @@ func (l *linter) checkAudited(j *actions.Job) {
 			return // it follows every earlier step
 		}
 	}
-}
-
-// lastAudit returns the offset of the step's last audit, or -1 if it runs none.
-func lastAudit(s *actions.Step) int {
-	offset := -1
-	for _, p := range s.Phases {
-		if p.Kind == actions.Audit && !s.Get("if").Is("false") {
-			offset = max(offset, p.Offset)
-		}
-	}
-	return offset
 }

@@ -50,7 +50,7 @@ func takesKey(vendor, name string) bool {
 // modelSecrets returns the secrets that the job's agents get as their model's key, and those that are named like it.
 func modelSecrets(j *actions.Job) map[string]bool {
 	secrets := map[string]bool{}
-	collect := func(agents []*actions.Agent, holders ...*actions.Node) {
+	collect := func(agents []*actions.Agent, holders ...[]*actions.Node) {
 		vendors := map[string]bool{}
 		for _, a := range agents {
 			vendors[a.Name] = true
@@ -59,7 +59,7 @@ func modelSecrets(j *actions.Job) map[string]bool {
 			for _, name := range modelKeys[vendor] {
 				secrets[strings.ToUpper(name)] = true
 			}
-			for _, n := range childrenOf(holders) {
+			for _, n := range slices.Concat(holders...) {
 				if !takesKey(vendor, n.Key) {
 					continue
 				}
@@ -69,19 +69,11 @@ func modelSecrets(j *actions.Job) map[string]bool {
 			}
 		}
 	}
-	collect(j.Agents, j.Get("env"))
+	collect(j.Agents, j.Get("env").Children())
 	for _, s := range j.Steps {
-		collect(s.Agents, s.Get("with"), s.Get("env"), s.Get("secrets"))
+		collect(s.Agents, s.Get("with").Children(), s.Get("env").Children(), s.Get("secrets").Children())
 	}
 	return secrets
-}
-
-func childrenOf(holders []*actions.Node) []*actions.Node {
-	var children []*actions.Node
-	for _, holder := range holders {
-		children = append(children, holder.Children()...)
-	}
-	return children
 }
 
 // checkSecrets looks at the whole job, since an agent can reach every step of it.

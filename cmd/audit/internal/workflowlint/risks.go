@@ -70,18 +70,13 @@ func (l *linter) refuseRisk(rule report.Rule, line int, setting string) {
 
 func (l *linter) checkRisks(a *actions.Agent) {
 	for _, s := range a.Settings {
-		value := "true"
+		value, written := "true", s.Name
 		if len(s.Values) > 0 {
-			value = s.Values[0].Text
+			value, written = s.Values[0].Text, s.Name+" "+s.Values[0].Text
 		}
 		for _, r := range risks[a.Name] {
-			if !lists(r.names, s.Name) || !r.includes(value) || l.isHarmless(r.rule, a, s, value) {
-				continue
-			}
-			if len(s.Values) > 0 {
-				l.refuseRisk(r.rule, s.Line(), s.Name+" "+value)
-			} else {
-				l.refuseRisk(r.rule, s.Line(), s.Name)
+			if lists(r.names, s.Name) && r.includes(value) && !l.isHarmless(r.rule, a, s, value) {
+				l.refuseRisk(r.rule, s.Line(), written)
 			}
 		}
 	}

@@ -23,8 +23,8 @@ func (c *Checkout) Apply(ch *change.Change) error {
 	}
 	defer root.Close()
 	for _, f := range ch.Files {
-		if !staysInWorkTree(f.Path) {
-			return fmt.Errorf("%w: %q is not a path in the work tree", change.ErrMalformed, f.Path)
+		if err := checkPath(f.Path); err != nil {
+			return err
 		}
 	}
 	// Deletions come first, since a file may take a folder's place.
@@ -51,13 +51,16 @@ func (c *Checkout) Apply(ch *change.Change) error {
 	return nil
 }
 
-func staysInWorkTree(file string) bool {
+// checkPath refuses a path that leaves the work tree, or enters .git.
+func checkPath(file string) error {
+	leaves := !filepath.IsLocal(file)
 	for name := range strings.SplitSeq(filepath.ToSlash(file), "/") {
-		if name == "." || name == ".." || strings.EqualFold(strings.TrimRight(name, ". "), ".git") {
-			return false
-		}
+		leaves = leaves || name == "." || name == ".." || strings.EqualFold(strings.TrimRight(name, ". "), ".git")
 	}
-	return filepath.IsLocal(file)
+	if leaves {
+		return fmt.Errorf("%w: %q is not a path in the work tree", change.ErrMalformed, file)
+	}
+	return nil
 }
 
 // makeWay removes what is at a path, after checking that only real folders lead to it.

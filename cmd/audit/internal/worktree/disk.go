@@ -6,8 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/airlock/airlock/cmd/audit/internal/worktree/gitdir"
 )
 
 var errSwapped = errors.New("it stopped being a regular file during the scan")
@@ -35,7 +33,7 @@ type listed struct {
 type stat struct {
 	size              int64
 	executable        bool
-	changed, modified gitdir.Time
+	changed, modified int64 // in nanoseconds
 }
 
 // dir is an open folder. None of its methods follows a link.

@@ -6,11 +6,9 @@ import (
 	"errors"
 	"io"
 	"os"
-	"time"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/airlock/airlock/cmd/audit/internal/worktree/gitdir"
 	"github.com/airlock/airlock/internal/change"
 )
 
@@ -68,8 +66,8 @@ func (d *dir) open(name string) (file, error) {
 	return file{fd, stat{
 		size:       info.Size,
 		executable: info.Mode&unix.S_IXUSR != 0,
-		changed:    gitdir.Time{Seconds: uint32(info.Ctim.Sec), Nanoseconds: uint32(info.Ctim.Nsec)},
-		modified:   gitdir.Time{Seconds: uint32(info.Mtim.Sec), Nanoseconds: uint32(info.Mtim.Nsec)},
+		changed:    info.Ctim.Nano(),
+		modified:   info.Mtim.Nano(),
 	}}, nil
 }
 
@@ -82,11 +80,11 @@ func (d *dir) readLink(name string) ([]byte, error) {
 	return target[:n], nil
 }
 
-// lastChange returns a time that, unlike that of modification, cannot be set back.
-func (d *dir) lastChange(name string) (time.Time, error) {
+// lastChange returns a time in nanoseconds that, unlike that of modification, cannot be set back.
+func (d *dir) lastChange(name string) (int64, error) {
 	var info unix.Stat_t
 	err := unix.Fstatat(d.fd, name, &info, unix.AT_SYMLINK_NOFOLLOW)
-	return time.Unix(info.Ctim.Unix()), err
+	return info.Ctim.Nano(), err
 }
 
 // ReadAt implements [io.ReaderAt].

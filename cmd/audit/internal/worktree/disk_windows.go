@@ -5,9 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
-
-	"github.com/airlock/airlock/cmd/audit/internal/worktree/gitdir"
 )
 
 // file is an open regular file.
@@ -55,11 +52,7 @@ func (d *dir) open(name string) (file, error) {
 	}
 	times := info.Sys().(*syscall.Win32FileAttributeData)
 	// Git for Windows records the creation time where others record the last change.
-	return file{handle, stat{size: info.Size(), changed: stampTime(times.CreationTime), modified: stampTime(times.LastWriteTime)}}, nil
-}
-
-func stampTime(t syscall.Filetime) gitdir.Time {
-	return gitdir.Time{Seconds: uint32(t.Nanoseconds() / 1e9), Nanoseconds: uint32(t.Nanoseconds() % 1e9)}
+	return file{handle, stat{size: info.Size(), changed: times.CreationTime.Nanoseconds(), modified: times.LastWriteTime.Nanoseconds()}}, nil
 }
 
 func (d *dir) readLink(name string) ([]byte, error) {
@@ -68,12 +61,12 @@ func (d *dir) readLink(name string) ([]byte, error) {
 }
 
 // lastChange returns the time of modification, as Windows has none that cannot be set back.
-func (d *dir) lastChange(name string) (time.Time, error) {
+func (d *dir) lastChange(name string) (int64, error) {
 	info, err := os.Lstat(d.join(name))
 	if err != nil {
-		return time.Time{}, err
+		return 0, err
 	}
-	return info.ModTime(), nil
+	return info.ModTime().UnixNano(), nil
 }
 
 func (f file) close() { _ = f.Close() } // it was only read

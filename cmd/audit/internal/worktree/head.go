@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -60,16 +61,20 @@ type history struct {
 
 // isOwn reports whether every line of history from tip ends at the base, through commits that were not fetched.
 func (h history) isOwn(tip plumbing.Hash) bool {
-	commits, endsAtBase := h.commitsFrom(tip)
+	ends := h.baseAndAmendments()
+	commits, reached := h.walk(ends, tip)
+	if slices.Contains(reached, plumbing.ZeroHash) {
+		return false
+	}
 	for _, move := range h.moves {
 		if strings.HasPrefix(move.Command, "commit") {
 			delete(commits, move.To) // made here, even if it has been pushed since
 		}
 	}
-	if !endsAtBase || len(commits) == 0 {
-		return endsAtBase
+	if len(commits) == 0 {
+		return true
 	}
-	fetched, _ := h.commitsFrom(h.repo.FetchedTips()...)
+	fetched, _ := h.walk(ends, h.repo.FetchedTips()...)
 	for id := range commits {
 		if fetched[id] {
 			return false
@@ -78,24 +83,24 @@ func (h history) isOwn(tip plumbing.Hash) bool {
 	return true
 }
 
-// commitsFrom walks from some tips down to the base, newest first. A line of
-// history may instead end at a root, or at the edge of a shallow clone.
-func (h history) commitsFrom(tips ...plumbing.Hash) (commits map[plumbing.Hash]bool, endsAtBase bool) {
-	ends := h.baseAndAmendments()
-	commits, endsAtBase = map[plumbing.Hash]bool{}, true
+// walk goes from some tips down to the ends, newest first. Reached has the end of each
+// line of history, which is zero for a root or the edge of a shallow clone.
+func (h history) walk(ends map[plumbing.Hash]bool, tips ...plumbing.Hash) (commits map[plumbing.Hash]bool, reached []plumbing.Hash) {
+	commits = map[plumbing.Hash]bool{}
 	for queue := tips; len(queue) > 0; queue = queue[1:] {
-		id := queue[0]
-		if ends[id] || commits[id] {
-			continue
-		}
-		commits[id] = true
-		if parents := h.parents(id); len(parents) > 0 && len(commits) < maxCommits {
-			queue = append(queue, parents...)
-		} else {
-			endsAtBase = false
+		switch id := queue[0]; {
+		case ends[id]:
+			reached = append(reached, id)
+		case !commits[id]:
+			commits[id] = true
+			if parents := h.parents(id); len(parents) > 0 && len(commits) < maxCommits {
+				queue = append(queue, parents...)
+			} else {
+				reached = append(reached, plumbing.ZeroHash)
+			}
 		}
 	}
-	return commits, endsAtBase
+	return commits, reached
 }
 
 // parents returns none for a commit that cannot be read.
@@ -181,17 +186,9 @@ func (h history) squashed(edits *change.Change, branch plumbing.Hash) bool {
 
 // mergeBase returns the nearest commit that a branch shares with the base, or zero.
 func (h history) mergeBase(branch plumbing.Hash) plumbing.Hash {
-	shared, _ := h.commitsFrom(h.parents(h.base)...)
-	shared[h.base] = true
-	seen := map[plumbing.Hash]bool{}
-	for queue := []plumbing.Hash{branch}; len(queue) > 0 && len(seen) < maxCommits; queue = queue[1:] {
-		if id := queue[0]; shared[id] {
-			return id
-		} else if !seen[id] {
-			seen[id], queue = true, append(queue, h.parents(id)...)
-		}
-	}
-	return plumbing.ZeroHash
+	shared, _ := h.walk(nil, h.base)
+	_, reached := h.walk(shared, branch)
+	return cmp.Or(reached...)
 }
 
 // overlap counts, of the files that differ between two commits, those to which

@@ -88,7 +88,7 @@ func (w *viewWriter) copyUntracked(disk *dir, file string, l listed) (err error)
 		return err
 	}
 	// This is asked after the copy, since the agent may be writing during it.
-	if changed, err := disk.lastChange(l.name); err != nil || changed.After(w.AgentBegan) {
+	if changed, err := disk.lastChange(l.name); err != nil || changed > w.AgentBegan.UnixNano() {
 		return os.RemoveAll(w.destination(file))
 	}
 	return nil
@@ -132,7 +132,7 @@ func (w *viewWriter) copyFile(disk *dir, file, name string) error {
 		return err
 	}
 	// Python uses a compiled module only while its source keeps its time.
-	return os.Chtimes(out.Name(), time.Time{}, time.Unix(int64(in.modified.Seconds), 0))
+	return os.Chtimes(out.Name(), time.Time{}, time.Unix(0, in.modified))
 }
 
 func (w *viewWriter) copyRelocated(out io.Writer, in file) error {

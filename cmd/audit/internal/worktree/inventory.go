@@ -48,7 +48,7 @@ func (t *inventoryTaker) addBelow(d *dir, prefix string) error {
 		name := listing[i].name
 		if listing[i].kind != directory {
 			changed, err := d.lastChange(name)
-			t.add(prefix+name, changed.UnixNano())
+			t.add(prefix+name, changed)
 			return err
 		}
 		t.add(prefix+name, aFolder)

@@ -3,7 +3,6 @@ package worktree
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -132,8 +131,8 @@ func (w *viewWriter) writeFolder(disk *dir, folder string, tree plumbing.Hash) e
 }
 
 func (w *viewWriter) writeEntry(disk *dir, path string, entry change.Entry) error {
-	if !staysInWorkTree(path) {
-		return fmt.Errorf("%w: %q is not a path in the work tree", change.ErrMalformed, path)
+	if err := checkPath(path); err != nil {
+		return err
 	}
 	if entry.IsDir() {
 		return w.writeSubfolder(disk, path, entry)

@@ -7,16 +7,12 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 )
 
-// Stamp is how a file stood when git last wrote or read it as a blob. Like
-// the index, it keeps the low 32 bits of each number.
+// Stamp is how a file stood when git last wrote or read it as a blob.
 type Stamp struct {
 	Blob              plumbing.Hash
-	Changed, Modified Time
-	Size              uint32
+	Changed, Modified int64  // in nanoseconds
+	Size              uint32 // the index keeps the low bits
 }
-
-// Time is an instant in a [Stamp].
-type Time struct{ Seconds, Nanoseconds uint32 }
 
 // Stamps returns the stamps in the index. They need no paths, so the halves of
 // a split index need no merging. An index that cannot be read has none.
@@ -29,6 +25,7 @@ func (r *Repo) Stamps() map[Stamp]bool {
 	return stamps
 }
 
+// readStamps keeps no names. go-git's decoder does, and a small index can make those fill the memory.
 func readStamps(index []byte, stamps map[Stamp]bool) {
 	const extendedFlag = 0x4000
 	c := cursor{rest: index}
@@ -36,12 +33,12 @@ func readStamps(index []byte, stamps map[Stamp]bool) {
 		return
 	}
 	version, count := c.uint(4), c.uint(4)
-	word := func() uint32 { return uint32(c.uint(4)) }
+	instant := func() int64 { return c.uint(4)*1e9 + c.uint(4) }
 	for range count {
 		before := len(c.rest)
-		stamp := Stamp{Changed: Time{word(), word()}, Modified: Time{word(), word()}}
+		stamp := Stamp{Changed: instant(), Modified: instant()}
 		c.take(5 * 4) // device, inode, mode, user and group
-		stamp.Size = word()
+		stamp.Size = uint32(c.uint(4))
 		copy(stamp.Blob[:], c.take(idSize))
 		if c.uint(2)&extendedFlag != 0 {
 			c.take(2)

@@ -13,17 +13,8 @@ import (
 	"github.com/airlock/airlock/internal/change"
 )
 
-func (r *Repo) looseObject(id plumbing.Hash) (object change.Object, err error) {
-	err = r.openLoose(id, func(kind plumbing.ObjectType, size int64, content *inflater) (err error) {
-		object.Type = kind
-		object.Data, err = content.readAll(size)
-		return err
-	})
-	return object, err
-}
-
-// openLoose reads a loose object's header, and hands the rest to use.
-func (r *Repo) openLoose(id plumbing.Hash, use func(kind plumbing.ObjectType, size int64, content *inflater) error) error {
+// looseObject reads an object's header and, if whole is set, its content.
+func (r *Repo) looseObject(id plumbing.Hash, whole bool) (object change.Object, size int64, err error) {
 	name := id.String()
 	for _, dir := range r.objectDirs {
 		file, _, err := openRegular(filepath.Join(dir, name[:2], name[2:]))
@@ -31,18 +22,17 @@ func (r *Repo) openLoose(id plumbing.Hash, use func(kind plumbing.ObjectType, si
 			continue
 		}
 		if err != nil {
-			return err
+			return object, 0, err
 		}
 		defer file.Close()
 		in := newInflater(file, 0)
 		defer in.release()
-		kind, size, err := readLooseHeader(in)
-		if err != nil {
-			return err
+		if object.Type, size, err = readLooseHeader(in); err == nil && whole {
+			object.Data, err = in.readAll(size)
 		}
-		return use(kind, size, in)
+		return object, size, err
 	}
-	return fs.ErrNotExist
+	return object, 0, fs.ErrNotExist
 }
 
 func readLooseHeader(in *inflater) (plumbing.ObjectType, int64, error) {

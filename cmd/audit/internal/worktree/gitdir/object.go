@@ -56,7 +56,7 @@ func (r *Repo) Object(id plumbing.Hash) (change.Object, error) {
 	case p != nil:
 		object, err = p.object(offset, 0, 0)
 	case err == nil:
-		object, err = r.looseObject(id)
+		object, _, err = r.looseObject(id, true)
 	}
 	if err != nil {
 		return change.Object{}, r.explain(id, err)
@@ -74,10 +74,7 @@ func (r *Repo) Size(id plumbing.Hash) (size int64, err error) {
 	case p != nil:
 		size, err = p.size(offset)
 	case err == nil:
-		err = r.openLoose(id, func(_ plumbing.ObjectType, claimed int64, _ *inflater) error {
-			size = claimed
-			return nil
-		})
+		_, size, err = r.looseObject(id, false)
 	}
 	if err != nil {
 		return 0, r.explain(id, err)
