@@ -38,7 +38,7 @@ validators:
 func TestWhatAReaderWritesIsUndone(t *testing.T) {
 	t.Parallel()
 	const pristine = `test -z "$(git --no-optional-locks status --porcelain)" && test "$(ls node_modules)" = a && test -x src/run`
-	policyText := docsPolicy + "setup: {run: [sh, -c, 'mkdir node_modules && echo a > node_modules/a']}\nvalidators:\n"
+	lines := []string{docsPolicy, "setup: {run: [sh, -c, 'mkdir node_modules && echo a > node_modules/a']}", "validators:"}
 	for i, write := range []string{
 		"echo x > new && mkdir -p a/b && echo x > a/b/c && echo x > node_modules/new",
 		"git apply {diff}",
@@ -51,10 +51,10 @@ func TestWhatAReaderWritesIsUndone(t *testing.T) {
 		"git apply {diff} && git add -A && git -c user.name=a -c user.email=a@example.test commit -qm Applied",
 		"grep -q two docs/a.md",
 	} {
-		policyText += fmt.Sprintf("  - {name: reader %d, run: [sh, -c, %q, '{diff}']}\n", i, pristine+" && "+write)
+		lines = append(lines, fmt.Sprintf("  - {name: reader %d, run: [sh, -c, %q, '{diff}']}", i, pristine+" && "+write))
 	}
-	policyText += "  - {name: sees the change, run: [sh, -c, 'grep -q 2 docs/a.md && grep -q main src/main.c && ! test -e new']}\n"
-	w := newWorld(t, policyText, gitrepo.Files{".gitignore": "node_modules\n", "src/run": "true\n"})
+	lines = append(lines, "  - {name: sees the change, run: [sh, -c, 'grep -q 2 docs/a.md && grep -q main src/main.c && ! test -e new']}")
+	w := newWorld(t, strings.Join(lines, "\n"), gitrepo.Files{".gitignore": "node_modules\n", "src/run": "true\n"})
 	must(t, os.Chmod(w.Path("src/run"), 0o755))
 	w.commitBase()
 	w.Git("push", "-q", w.forge.CloneURL(), "main")

@@ -54,7 +54,7 @@ func (t *inventoryTaker) addBelow(d *dir, prefix string) error {
 		t.add(prefix+name, aFolder)
 		inner, err := d.openDir(name)
 		if err != nil {
-			return nil //nolint:nilerr // no validator can read it either
+			return nil // no validator can read it either
 		}
 		defer inner.close()
 		return t.addBelow(inner, prefix+name+"/")
