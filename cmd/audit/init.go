@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -31,9 +33,15 @@ var initCommand = cli.Command{
 
 		return func(_ context.Context, s *cli.Session) error {
 			setup.Paths = s.Operands
-			files, err := scaffold.Init(rootAbove(dir), setup)
+			root := rootAbove(dir)
+			files, err := scaffold.Init(root, setup)
 			if err != nil {
 				return err
+			}
+			for _, name := range s.Operands {
+				if _, err := os.Lstat(filepath.Join(root, name)); err != nil && !strings.ContainsAny(name, ".*?[{") && !strings.HasSuffix(name, "/") {
+					s.Out.Log(fmt.Sprintf("%s does not exist, so it is allowed as one file; for a folder, write %[1]s/ in the policy", name))
+				}
 			}
 			var out strings.Builder
 			for _, f := range files {

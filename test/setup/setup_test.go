@@ -114,6 +114,15 @@ func TestInitSaysWhatIsLeftForEachJob(t *testing.T) {
 	}
 }
 
+func TestInitSaysWhenItTakesANameForAFile(t *testing.T) {
+	t.Parallel()
+	p := initialised(t)
+	out := p.audit("init", "--job", "mention", "lib", "src", "new/", "NEWS.md").Want(0, "lib does not exist, so it is allowed as one file")
+	if strings.Count(out.Output(), "does not exist") != 1 {
+		t.Error(out.Output())
+	}
+}
+
 func TestInitOverwritesNothing(t *testing.T) {
 	p := initialised(t)
 	p.Remove(policyPath)
