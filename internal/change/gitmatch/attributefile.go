@@ -9,13 +9,13 @@ const (
 )
 
 type attributeRule struct {
-	pattern
+	Pattern
 	assignments []assignment
 }
 
 // parse skips the lines that git skips with a warning.
 func (f *attributeFile) parse(data []byte, letters Case) {
-	for line := range lines(data) {
+	for line := range Lines(data) {
 		text := strings.TrimLeft(line, blanks)
 		if text == "" || text[0] == '#' || len(line) >= maxAttributeLine {
 			continue
@@ -33,8 +33,8 @@ func (f *attributeFile) parse(data []byte, letters Case) {
 			if f.folder == "" {
 				f.macros[macro] = assignments
 			}
-		} else if p, ok := parsePattern(subject, letters); ok && !strings.HasPrefix(subject, "!") {
-			f.rules = append(f.rules, attributeRule{pattern: p, assignments: assignments})
+		} else if p, ok := ParsePattern(subject, letters); ok && !strings.HasPrefix(subject, "!") {
+			f.rules = append(f.rules, attributeRule{Pattern: p, assignments: assignments})
 		}
 	}
 }

@@ -3,6 +3,7 @@ package gitmatch
 import (
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -87,19 +88,19 @@ func NewAttributes(read func(path string) ([]byte, error)) *Attributes {
 }
 
 // For returns a file's attributes.
-func (a *Attributes) For(path string) (Assigned, error) {
-	folder, _ := split(path)
-	file, err := a.nearest(folder)
+func (a *Attributes) For(file string) (Assigned, error) {
+	folder, _ := path.Split(file)
+	top, err := a.nearest(folder)
 	if err != nil {
 		return Assigned{}, err
 	}
-	path = a.Case.apply(path)
-	_, name := split(path)
+	file = a.Case.Apply(file)
+	_, name := path.Split(file)
 	var assigned Assigned
-	for ; file != nil; file = file.below {
-		for i := range slices.Backward(file.rules) {
-			if rule := &file.rules[i]; rule.matches(path[len(file.folder):], name, false) {
-				assigned.take(rule.assignments, file.macros)
+	for ; top != nil; top = top.below {
+		for i := range slices.Backward(top.rules) {
+			if rule := &top.rules[i]; rule.Matches(file[len(top.folder):], name, false) {
+				assigned.take(rule.assignments, top.macros)
 			}
 		}
 	}
@@ -115,7 +116,7 @@ func (a *Attributes) nearest(folder string) (*attributeFile, error) {
 	if folder == "" {
 		file.macros = map[string][]assignment{"binary": parseAssignments("-diff -merge -text")}
 	} else {
-		parent, _ := split(strings.TrimSuffix(folder, "/"))
+		parent, _ := path.Split(strings.TrimSuffix(folder, "/"))
 		below, err := a.nearest(parent)
 		if err != nil {
 			return nil, err

@@ -1,6 +1,9 @@
-// Package gitmatch matches paths against .gitignore and .gitattributes files
+// Package gitmatch matches paths against git's patterns and .gitattributes files
 // exactly as git does. Paths are relative to the repository's root, with
 // slashes, and are compared byte by byte.
+//
+// go-git's matchers are not used, as they disagree with git on escapes, bracket
+// classes and "**", and a wrong match here drops a file or misses a filter.
 package gitmatch
 
 import (
@@ -17,8 +20,8 @@ const (
 	FoldCase  Case = true
 )
 
-// apply returns a path in the form that patterns of this Case are compiled for.
-func (c Case) apply(path string) string {
+// Apply returns a path in the form that patterns of this Case are compiled for.
+func (c Case) Apply(path string) string {
 	if c == ExactCase {
 		return path
 	}
@@ -36,23 +39,23 @@ func (c Case) fold(b byte) byte {
 	return b
 }
 
-// pattern is the syntax that ignore and attribute files share.
-type pattern struct {
+// Pattern is the syntax that ignore and attribute files share.
+type Pattern struct {
 	glob       glob
 	folderOnly bool // it ended in a slash
 	anyDepth   bool // it has no other slash, so it is matched against the last name
 }
 
-// parsePattern reports false for a pattern that can match nothing.
-func parsePattern(text string, letters Case) (p pattern, ok bool) {
+// ParsePattern reports false for a pattern that can match nothing.
+func ParsePattern(text string, letters Case) (p Pattern, ok bool) {
 	text, p.folderOnly = strings.CutSuffix(text, "/")
 	p.anyDepth = !strings.Contains(text, "/")
 	p.glob, ok = compile(strings.TrimPrefix(text, "/"), letters)
 	return p, ok
 }
 
-// matches takes a path relative to the pattern's file, and that path's last name.
-func (p *pattern) matches(path, name string, isFolder bool) bool {
+// Matches takes a path relative to the pattern's file, and that path's last name.
+func (p *Pattern) Matches(path, name string, isFolder bool) bool {
 	switch {
 	case p.folderOnly && !isFolder:
 		return false
@@ -62,15 +65,9 @@ func (p *pattern) matches(path, name string, isFolder bool) bool {
 	return p.glob.matches(path)
 }
 
-// split cuts a path after its last slash.
-func split(path string) (folder, name string) {
-	at := strings.LastIndexByte(path, '/') + 1
-	return path[:at], path[at:]
-}
-
-// lines yields a file's lines as git sees them: without a byte order mark or
+// Lines yields a file's lines as git sees them: without a byte order mark or
 // line endings, and cut at a NUL.
-func lines(data []byte) iter.Seq[string] {
+func Lines(data []byte) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for line := range strings.SplitSeq(strings.TrimPrefix(string(data), "\ufeff"), "\n") {
 			line, _, _ = strings.Cut(strings.TrimSuffix(line, "\r"), "\x00")

@@ -7,6 +7,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/airlock/airlock/cmd/audit/internal/worktree/gitdir"
+	"github.com/airlock/airlock/cmd/audit/internal/worktree/gitignore"
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/change/gitmatch"
 )
@@ -22,7 +23,7 @@ type ignoreRules struct {
 }
 
 type ignoreStack struct {
-	files *gitmatch.Ignore
+	files *gitignore.Stack
 	all   bool // this folder is ignored, and was entered for its tracked files
 }
 
@@ -151,7 +152,7 @@ func readHint(d *dir, name string) []byte {
 // sparseSet says which files a sparse checkout leaves off the disk.
 type sparseSet struct {
 	enabled, cone bool
-	patterns      *gitmatch.Ignore
+	patterns      *gitignore.Stack
 }
 
 func readSparseSet(repo *gitdir.Repo) (set sparseSet) {
