@@ -54,6 +54,7 @@ func TestEveryNamedRuleRuns(t *testing.T) {
 
 // TestRulesPage runs each example in docs/rules.md with the real audit, and compares all that it prints.
 func TestRulesPage(t *testing.T) {
+	t.Parallel()
 	sections := map[string]string{}
 	for section := range strings.SplitSeq(read("docs/rules.md"), "\n## ") {
 		title, text, _ := strings.Cut(section, "\n")

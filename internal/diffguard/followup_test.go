@@ -54,6 +54,7 @@ func (c followUp) run(t *testing.T) {
 }
 
 func TestFollowUpInBothPhases(t *testing.T) {
+	t.Parallel()
 	const small = allowAll + "limits: {files: 2, lines: 4, bytes: 10}"
 	const addOnly = "allow: [{path: '*', ops: [add]}]\n"
 	long := numbered("line", 600)

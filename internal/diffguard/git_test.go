@@ -25,6 +25,7 @@ func commitScene(t *testing.T, s scene) *gitrepo.Repo {
 }
 
 func TestCountsAreNeverAboveGits(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(4, 4))
 	s := scene{policy: allowAll + "limits: {files: 1000, lines: 1000000}", base: tree{}, edit: tree{}}
 	for i := range 300 {
@@ -90,6 +91,7 @@ func untidyEdit(random *rand.Rand) (before, after string) {
 var gitComplaint = regexp.MustCompile(`(?m)^(f\d+:\d+): (.*?)\.?$`)
 
 func TestWhitespaceEqualsGits(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(5, 5))
 	s := scene{policy: allowAll + "limits: {files: 5000, lines: 100000}", base: tree{}, edit: tree{}}
 	attributes := []string{

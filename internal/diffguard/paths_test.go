@@ -47,26 +47,37 @@ func TestAllowed(t *testing.T) {
 }
 
 func TestProtected(t *testing.T) {
-	isProtected := func(policy, path string) bool {
-		findings := scene{policy: policy, edit: tree{path: "x\n"}}.check(t).Findings
-		return slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Rule == report.Protected })
+	t.Parallel()
+	protectedOf := func(policy string, paths ...string) (protected []string) {
+		s := scene{policy: policy, edit: tree{}}
+		for _, path := range paths {
+			s.edit[path] = "x\n"
+		}
+		for _, f := range s.check(t).Findings {
+			if f.Rule == report.Protected {
+				protected = append(protected, f.Path)
+			}
+		}
+		return protected
 	}
-	for _, path := range []string{
+	steering := []string{
 		".github/dependabot.yml", "a/.GitHub/x", ".gitlab-ci.yml", "Jenkinsfile", "web/Package.JSON", "go.sum", "docs/CODEOWNERS",
 		"a/b/.gitattributes", ".gitmodules", ".npmrc", ".env", "api/.env.production", ".envrc", ".husky/pre-commit", "pkg/AGENTS.md",
 		"CLAUDE.md", ".claude/settings.json", ".mcp.json", "requirements-dev.txt", "requirements/base.txt", "app/App.csproj",
 		"build.gradle.kts", "pac\u212aage.json", "package.json.", `a\package.json`, "package.json::$DATA",
-	} {
-		if !isProtected(allowAll, path) || isProtected(permit("protected"), path) {
-			t.Errorf("%q should be protected unless permitted", path)
-		}
 	}
-	for _, path := range []string{"docs/github.md", "a/.gitkeep", "src/hooks/use.ts", "docs/requirements.md", "my-package.json", "env.go", "docs/environment.md"} {
-		if isProtected(allowAll, path) {
-			t.Errorf("%q should not be protected", path)
-		}
+	slices.Sort(steering)
+	if got := protectedOf(allowAll, steering...); !slices.Equal(got, steering) {
+		t.Errorf("only %q are protected, of %q", got, steering)
 	}
-	if isProtected("allow: [go.mod]", "go.mod") || isProtected("self-improvement: [.agents/*.md]", ".agents/a.md") {
+	if got := protectedOf(permit("protected"), steering...); got != nil {
+		t.Errorf("%q are protected though permitted", got)
+	}
+	plain := []string{"docs/github.md", "a/.gitkeep", "src/hooks/use.ts", "docs/requirements.md", "my-package.json", "env.go", "docs/environment.md"}
+	if got := protectedOf(allowAll, plain...); got != nil {
+		t.Errorf("%q should not be protected", got)
+	}
+	if protectedOf("allow: [go.mod]", "go.mod") != nil || protectedOf("self-improvement: [.agents/*.md]", ".agents/a.md") != nil {
 		t.Error("an exact path and self-improvement should waive the rule")
 	}
 }
@@ -159,6 +170,7 @@ func TestApprovalHoldsFromAnyEntry(t *testing.T) {
 
 // Each rule that permit takes must be waived for the file that breaks it, and for no other.
 func TestWaiversAreRecorded(t *testing.T) {
+	t.Parallel()
 	faults := map[report.Rule][2]string{
 		report.Protected: {"go.mod", "x\n"}, report.Symlink: {"a", link + "x"}, report.Executable: {"a", executable + "x\n"},
 		report.Binary: {"a", "\x00"}, report.Whitespace: {"a", "x \n"}, report.ConflictMarker: {"a", "<<<<<<< x\n"},

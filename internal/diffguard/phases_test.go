@@ -83,11 +83,7 @@ func (s scene) wantInBothPhases(t *testing.T, in diffguard.Input, objects change
 	if !slices.Equal(byAudit, byPublish) {
 		t.Errorf("the phases differ:\n%.2000s\n%.2000s", fmt.Sprint(byAudit), fmt.Sprint(byPublish))
 	}
-	// What is printed has its secrets and stray bytes replaced, also in paths.
-	same := func(a, b report.Finding) bool {
-		return a.Rule == b.Rule && a.Severity == b.Severity && a.Line == b.Line
-	}
-	if !slices.EqualFunc(byAudit, want, same) {
+	if !slices.EqualFunc(byAudit, want, sameFault) {
 		t.Errorf("audit finds %q, and not %q", summary(byAudit), summary(want))
 	}
 }

@@ -144,22 +144,60 @@ func summary(findings []report.Finding) string {
 	return strings.Join(parts, "; ")
 }
 
+// onlyAdds reports whether a scene is a few small new files, and so can share a change with others.
+func (s scene) onlyAdds() bool {
+	return s.policy == "" && s.base == nil && s.earlier == nil && !s.handMade && len(fmt.Sprint(s.edit)) < 4096
+}
+
+// play judges each scene by itself. Those that only add files then go through the
+// binaries together, each in a folder of its own: the accepted in one run, the refused in another.
 func play(t *testing.T, scenes map[string]scene) {
 	t.Helper()
+	t.Parallel()
 	forgeOf(t)
-	for name, s := range scenes {
+	together, want := map[bool]tree{false: {}, true: {}}, map[bool][]report.Finding{}
+	for i, name := range slices.Sorted(maps.Keys(scenes)) {
+		s := scenes[name]
 		t.Run(name, func(t *testing.T) {
-			findings := s.check(t).Findings
-			if got := summary(findings); got != s.want || !strings.Contains(fmt.Sprint(findings), s.says) {
-				t.Errorf("got %q, want %q saying %q\n%.2000s", got, s.want, s.says, fmt.Sprintf("%+v", findings))
+			if !s.onlyAdds() {
+				s.wantFindings(t, s.check(t).Findings)
+				return
 			}
-			for _, f := range findings {
-				if f.Message == "" || f.Hint == "" {
-					t.Errorf("a finding lacks its message or hint: %+v", f)
-				}
+			findings := must(diffguard.Check(s.input())).Findings
+			s.wantFindings(t, findings)
+			refused := report.Refuses(findings)
+			for path, content := range s.edit {
+				together[refused][fmt.Sprintf("%03d/%s", i, path)] = content
 			}
+			want[refused] = append(want[refused], findings...)
 		})
 	}
+	for refused, edit := range together {
+		if len(edit) == 0 {
+			continue
+		}
+		got := scene{policy: allowAll + "limits: {files: 1000, lines: 100000}", edit: edit}.check(t).Findings
+		if !slices.EqualFunc(got, want[refused], sameFault) {
+			t.Errorf("together the scenes get %q, and not %q", summary(got), summary(want[refused]))
+		}
+	}
+}
+
+func (s scene) wantFindings(t *testing.T, findings []report.Finding) {
+	t.Helper()
+	if got := summary(findings); got != s.want || !strings.Contains(fmt.Sprint(findings), s.says) {
+		t.Errorf("got %q, want %q saying %q\n%.2000s", got, s.want, s.says, fmt.Sprintf("%+v", findings))
+	}
+	for _, f := range findings {
+		if f.Message == "" || f.Hint == "" {
+			t.Errorf("a finding lacks its message or hint: %+v", f)
+		}
+	}
+}
+
+// sameFault leaves out the path, as what is printed has its secrets and stray bytes replaced.
+func sameFault(a, b report.Finding) bool {
+	return a.Rule == b.Rule && a.Severity == b.Severity && a.Line == b.Line
 }
 
 // permit is a policy that allows everything and waives some rules.
