@@ -66,7 +66,7 @@ func (a *auditor) open(ctx context.Context) (err error) {
 	if a.policy, err = a.loadPolicy(ctx, noBase); err != nil {
 		return err
 	}
-	if err := a.policy.CheckPlaceholders(); err != nil {
+	if err := validator.CheckPlaceholders(a.policy); err != nil {
 		return err
 	}
 	if err := a.findDestination(ctx); err != nil {

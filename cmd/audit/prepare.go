@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/airlock/airlock/cmd/audit/internal/brief"
+	"github.com/airlock/airlock/cmd/audit/internal/validator"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/report"
 	"github.com/airlock/airlock/internal/request"
@@ -89,7 +90,7 @@ func (p *preparer) admit(ctx context.Context) error {
 	if err != nil || p.report.Refused() {
 		return err
 	}
-	return errors.Join(p.brief.Policy.CheckPlaceholders(), subjectErr)
+	return errors.Join(validator.CheckPlaceholders(p.brief.Policy), subjectErr)
 }
 
 // findSubject finds the issue or pull request that the run is about.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/internal/change"
+	"github.com/airlock/airlock/internal/content/shell"
 	"github.com/airlock/airlock/internal/report"
 )
 
@@ -32,7 +33,7 @@ func (p *Policy) Ignores(file string) bool { return p.Ignore.Covers(file) && !p.
 // Owns reports whether a path is the policy, a schema that it names, or the
 // program or script of one of its commands.
 func (p *Policy) Owns(file string) bool {
-	return p.index.owned[file] || path.Ext(file) == ".go" && p.index.owned[goPackage(path.Dir(file))]
+	return p.index.owned[file] || path.Ext(file) == ".go" && p.index.owned[shell.GoPackage(path.Dir(file))]
 }
 
 // EntryFor returns the allow entry that governs a path, or nil. A path that
@@ -135,15 +136,4 @@ func (p *Policy) buildIndex() {
 	for _, script := range p.Scripts() {
 		p.index.owned[script] = true
 	}
-}
-
-// Scripts lists the paths that the policy's commands would run as code. A Go package is its folder's *.go.
-func (p *Policy) Scripts() (scripts []string) {
-	for _, command := range p.Setup {
-		scripts = append(scripts, command.Run.scripts()...)
-	}
-	for _, v := range p.Validators {
-		scripts = append(scripts, v.Run.scripts()...)
-	}
-	return scripts
 }

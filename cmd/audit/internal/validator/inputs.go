@@ -20,13 +20,12 @@ import (
 // expand writes the file of each placeholder under dir, and returns the
 // arguments with those files' paths in their places.
 func (job Job) expand(argv policy.Argv, dir string) ([]string, error) {
+	if err := checkArguments(argv, false); err != nil {
+		return nil, err
+	}
 	expanded := slices.Clone(argv)
 	for i, argument := range argv {
-		found, err := policy.Placeholders(argument)
-		if err != nil {
-			return nil, err
-		}
-		for _, p := range slices.Backward(found) {
+		for _, p := range slices.Backward(policy.Placeholders(argument)) {
 			file, err := job.write(p, dir)
 			if err != nil {
 				return nil, err
