@@ -99,7 +99,6 @@ func (g gitHub) runCreated(ctx context.Context, runID int64) (time.Time, error) 
 	return run.GetCreatedAt().Time, err
 }
 
-
 // query reads through GitHub's GraphQL API. Document is what follows the word "query",
 // and data receives the reply's member of that name.
 func (g gitHub) query(ctx context.Context, document string, variables object, data any) error {
