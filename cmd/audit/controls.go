@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"github.com/google/go-github/v62/github"
-
 	"github.com/airlock/airlock/cmd/audit/internal/controls"
 	"github.com/airlock/airlock/internal/cli"
 	"github.com/airlock/airlock/internal/cli/plainfile"
@@ -46,7 +44,7 @@ type controlsRun struct {
 	format cli.Format
 }
 
-func (r controlsRun) connect() (*github.Client, error) {
+func (r controlsRun) connect() (*forge.Client, error) {
 	if r.Env.Repository == "" {
 		return nil, report.Usagef("name the repository with --repository OWNER/NAME, or with GITHUB_REPOSITORY")
 	}
@@ -57,7 +55,7 @@ func (r controlsRun) connect() (*github.Client, error) {
 	if !client.Features().Controls {
 		return nil, report.Usagef("these settings are GitHub's, and GITHUB_API_URL names Gitea or Forgejo")
 	}
-	return client.GitHub(), nil
+	return client.ReadOnly(), nil
 }
 
 func (r controlsRun) compare(ctx context.Context) error {

@@ -22,8 +22,8 @@ type Snapshot struct {
 	Tree   plumbing.Hash
 
 	source Source
-	mu     sync.Mutex
 	fetch  Fetcher // while borrowing
+	mu     sync.Mutex
 	used   Objects
 	bytes  int64
 	trees  map[plumbing.Hash][]Entry
@@ -102,17 +102,11 @@ func (s *Snapshot) readAs(file, kind string, modes ...filemode.FileMode) ([]byte
 type Fetcher func(kind plumbing.ObjectType, id plumbing.Hash) ([]byte, error)
 
 // Borrow calls read, during which the snapshot fetches the objects that its source lacks.
-// It keeps what it has fetched. Two calls must not overlap.
+// It keeps what it has fetched. Nothing else may use the snapshot meanwhile.
 func (s *Snapshot) Borrow(fetch Fetcher, read func() error) error {
-	s.setFetcher(fetch)
-	defer s.setFetcher(nil)
-	return read()
-}
-
-func (s *Snapshot) setFetcher(fetch Fetcher) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.fetch = fetch
+	defer func() { s.fetch = nil }()
+	return read()
 }
 
 // Used returns every object read so far.
@@ -145,14 +139,13 @@ func (s *Snapshot) entries(id plumbing.Hash) ([]Entry, error) {
 func (s *Snapshot) read(id plumbing.Hash, kind plumbing.ObjectType) ([]byte, error) {
 	s.mu.Lock()
 	object, ok := s.used[id]
-	fetch := s.fetch
 	s.mu.Unlock()
 	if !ok {
 		var err error
 		object, err = s.source.Object(id)
-		if errors.Is(err, ErrMissing) && fetch != nil {
+		if errors.Is(err, ErrMissing) && s.fetch != nil {
 			object.Type = kind
-			object.Data, err = fetch(kind, id)
+			object.Data, err = s.fetch(kind, id)
 		}
 		if err != nil {
 			return nil, err

@@ -88,9 +88,6 @@ func (c *Client) connect() {
 	c.dialect = dialectOf(c)
 }
 
-// GitHub returns a go-github client with this client's token, retries and redirect guard.
-func (c *Client) GitHub() *github.Client { return c.github }
-
 // checked wraps a call of one of go-github's services, so that its error is an [Error]:
 //
 //	pull, err := checked(c.github.PullRequests.Get(ctx, c.owner, c.name, number))

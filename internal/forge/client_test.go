@@ -62,7 +62,7 @@ func TestNoRequestFollowsARedirectElsewhere(t *testing.T) {
 	})
 	_, err := c.DefaultBranch(t.Context())
 	wantError(t, err, "which is not the forge")
-	_, _, err = c.GitHub().Users.Get(t.Context(), "")
+	_, _, err = c.github.Users.Get(t.Context(), "")
 	wantError(t, err, "which is not the forge")
 	wantError(t, c.Push(t.Context(), "b", plumbing.ZeroHash, plumbing.Hash{1}, nil), "has moved")
 	if reached.Load() != 0 {

@@ -7,19 +7,13 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-
-	"github.com/google/go-github/v62/github"
+	"sync/atomic"
 
 	"github.com/airlock/airlock/internal/forge"
 )
 
-const maxPages = 100
-
 // api reads what is below one repository.
-type api struct {
-	client     *github.Client
-	repository string
-}
+type api struct{ client *forge.Client }
 
 // denial is GitHub's answer that this token or plan does not get a setting.
 // Any other error means that the run could not finish.
@@ -43,27 +37,23 @@ func isDenial(err error) bool {
 }
 
 func (a api) get(ctx context.Context, path string, reply any) error {
-	_, err := a.do(ctx, path, reply)
-	return err
+	_, err := a.client.Get(ctx, path, reply)
+	return asDenial(err)
 }
 
-func (a api) do(ctx context.Context, path string, reply any) (*github.Response, error) {
-	request, err := a.client.NewRequest(http.MethodGet, "repos/"+a.repository+path, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := a.client.Do(ctx, request, reply)
+// asDenial tells a denial from a failure.
+func asDenial(err error) error {
 	refusal, refused := errors.AsType[*forge.Error](err)
 	denials := []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusConflict, http.StatusUnprocessableEntity}
 	switch {
 	case err == nil:
-		return response, nil
+		return nil
 	case refused && slices.Contains(denials, refusal.Status):
-		return nil, &denial{refusal.Status, refusal.Said}
-	case response != nil && response.StatusCode < http.StatusMultipleChoices:
-		return nil, notTheAPI(request.URL.Path)
+		return &denial{refusal.Status, refusal.Said}
+	case refused && refusal.Status/100 == 2:
+		return notTheAPI(strings.TrimPrefix(refusal.Request, "GET "))
 	}
-	return nil, fmt.Errorf("cannot read the settings from GitHub: %w", err)
+	return fmt.Errorf("cannot read the settings from GitHub: %w", err)
 }
 
 func notTheAPI(path string) error {
@@ -74,22 +64,16 @@ func list[T any](ctx context.Context, a api, path string) ([]T, error) {
 	return listIn(ctx, a, path, func(page []T) []T { return page })
 }
 
-// listIn reads every page of a list that each reply wraps. It builds the URLs
-// itself, so that a Link header cannot steer the token.
-func listIn[Page, T any](ctx context.Context, a api, path string, unwrap func(Page) []T) (all []T, err error) {
-	for number := 1; number <= maxPages; number++ {
-		var page Page
-		response, err := a.do(ctx, fmt.Sprintf("%s?per_page=100&page=%d", path, number), &page)
-		if err != nil {
-			return nil, err
-		}
+// listIn reads every page of a list that each reply wraps.
+func listIn[Page, T any](ctx context.Context, a api, path string, unwrap func(Page) []T) ([]T, error) {
+	var absent atomic.Bool // no list is not an empty list
+	all, err := forge.ListIn(ctx, a.client, path, func(page Page) []T {
 		items := unwrap(page)
-		if items == nil { // no list is not an empty list
-			return nil, notTheAPI(response.Request.URL.Path)
-		}
-		if all = append(all, items...); response.NextPage == 0 {
-			return all, nil
-		}
+		absent.CompareAndSwap(false, items == nil)
+		return items
+	})
+	if err == nil && absent.Load() {
+		return nil, notTheAPI(path)
 	}
-	return nil, fmt.Errorf("GET %s: the list is longer than %d pages", path, maxPages)
+	return all, asDenial(err)
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/google/go-github/v62/github"
+	"github.com/airlock/airlock/internal/forge"
 )
 
 // Verdict is the outcome for one control, or for all of them.
@@ -35,7 +35,7 @@ type Comparison struct {
 
 // Compare measures what is declared, and nothing more. An error means that
 // GitHub could not be asked, never that it declined to show one setting.
-func Compare(ctx context.Context, client *github.Client, repository string, declared *Settings) (*Comparison, error) {
+func Compare(ctx context.Context, client *forge.Client, repository string, declared *Settings) (*Comparison, error) {
 	wanted := declared.values()
 	m, err := measure(ctx, client, repository, func(section string) bool {
 		return slices.ContainsFunc(wanted, func(v value) bool { return within(v.key, section) })

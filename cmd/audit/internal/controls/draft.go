@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"reflect"
 
-	"github.com/google/go-github/v62/github"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/airlock/airlock/internal/cli/plainfile"
+	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/report"
 )
 
@@ -27,7 +27,7 @@ type Draft struct {
 
 // NewDraft measures everything. Controls that cannot be read become comments,
 // so that the file passes with the token that made it.
-func NewDraft(ctx context.Context, client *github.Client, repository string) (*Draft, error) {
+func NewDraft(ctx context.Context, client *forge.Client, repository string) (*Draft, error) {
 	m, err := measure(ctx, client, repository, func(string) bool { return true })
 	if err != nil {
 		return nil, err

@@ -98,7 +98,7 @@ func TestEveryDraftPasses(t *testing.T) {
 		if err != nil {
 			r.Fatal(err)
 		}
-		draft, err := controls.NewDraft(t.Context(), client.GitHub(), standin.Repository)
+		draft, err := controls.NewDraft(t.Context(), client, standin.Repository)
 		if err != nil {
 			r.Fatal(err)
 		}
@@ -106,7 +106,7 @@ func TestEveryDraftPasses(t *testing.T) {
 		if err != nil {
 			r.Fatalf("%v\n%s", err, draft.File)
 		}
-		result, err := controls.Compare(t.Context(), client.GitHub(), standin.Repository, declared)
+		result, err := controls.Compare(t.Context(), client, standin.Repository, declared)
 		if err != nil || result.Verdict != controls.OK {
 			r.Fatalf("%v %+v\n%s", err, result, draft.File)
 		}

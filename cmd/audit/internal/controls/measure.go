@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/go-github/v62/github"
+
+	"github.com/airlock/airlock/internal/forge"
 )
 
 const administration = "a token with Administration: read"
@@ -44,8 +46,8 @@ type meter struct {
 }
 
 // measure asks only the sources that fill a wanted key.
-func measure(ctx context.Context, client *github.Client, repository string, wanted func(section string) bool) (*meter, error) {
-	m := &meter{api: api{client, repository}, blocked: map[string]string{}}
+func measure(ctx context.Context, client *forge.Client, repository string, wanted func(section string) bool) (*meter, error) {
+	m := &meter{api: api{client}, blocked: map[string]string{}}
 	switch err := m.api.get(ctx, "", &m.repo); {
 	case isDenial(err):
 		return nil, fmt.Errorf("cannot read %s (%w); check its name, and that GITHUB_TOKEN is valid and can see it", repository, err)
@@ -141,7 +143,8 @@ func (m *meter) merge(context.Context) error {
 
 func (m *meter) dependabot(ctx context.Context) error {
 	const alerts = "/vulnerability-alerts"
-	switch response, err := m.api.do(ctx, alerts, nil); {
+	response, err := m.api.client.Get(ctx, alerts, nil)
+	switch err = asDenial(err); {
 	case saysNotFound(err, "disabled"):
 		m.Security.DependabotAlerts = new(false)
 	case err != nil:
@@ -152,7 +155,7 @@ func (m *meter) dependabot(ctx context.Context) error {
 		m.Security.DependabotAlerts = new(true)
 	}
 	var updates github.AutomatedSecurityFixes
-	err := m.api.get(ctx, "/automated-security-fixes", &updates)
+	err = m.api.get(ctx, "/automated-security-fixes", &updates)
 	// The token has just shown that it may look, so here any 404 means "off".
 	if saysNotFound(err, "") || updates.GetPaused() {
 		updates.Enabled, err = new(false), nil
