@@ -32,8 +32,32 @@ type dialect interface {
 	mergeBase(ctx context.Context, pull *Pull) (plumbing.Hash, error)
 	pullCommits(ctx context.Context, number int) ([]*github.RepositoryCommit, error)
 
-	pullDialect
-	postDialect
+	pull(ctx context.Context, number int) (*Pull, error)
+	head(ctx context.Context, pull *Pull) (plumbing.Hash, error)
+	// pullsFrom may add others, and need not sort.
+	pullsFrom(ctx context.Context, branch, target string) ([]*Pull, error)
+	// timelineSchedulesMerge is for a forge whose pull requests do not say so themselves.
+	timelineSchedulesMerge(ctx context.Context, number int) (bool, error)
+	pullTitle(title string, draft bool) string
+	closePull(ctx context.Context, number int, body string) error
+	countBranches(ctx context.Context, prefix string) (int, error)
+
+	issue(ctx context.Context, number int) (*Issue, error)
+	issuesBy(ctx context.Context, author Account) ([]*Issue, error)
+	createIssue(ctx context.Context, n NewIssue) (*Issue, error)
+	closeIssue(ctx context.Context, number int, body string) error
+	// missingItem tells whether an error about an issue's parts means that there is no such issue.
+	missingItem(ctx context.Context, number int, err error) error
+	assign(ctx context.Context, issue *Issue, logins []string) ([]Account, error)
+
+	removeLabel(ctx context.Context, number int, label Label) error
+	labelChanges(ctx context.Context, number int) ([]LabelChange, error)
+
+	reviewsAndThreads(ctx context.Context, number int) ([]*Review, []*Thread, error)
+	createReview(ctx context.Context, number int, n NewReview) (Post, error)
+	dismissReview(ctx context.Context, number int, id int64, message string) error
+	reply(ctx context.Context, number int, thread *Thread, body string) (Post, error)
+	resolve(ctx context.Context, thread *Thread) error
 }
 
 // gitHub and gitea are the two dialects. Forgejo speaks Gitea's.

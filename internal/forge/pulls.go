@@ -17,18 +17,6 @@ import (
 // ErrPullExists means that the branch already has an open pull request.
 var ErrPullExists = errors.New("the branch already has a pull request")
 
-type pullDialect interface {
-	pull(ctx context.Context, number int) (*Pull, error)
-	head(ctx context.Context, pull *Pull) (plumbing.Hash, error)
-	// pullsFrom may add others, and need not sort.
-	pullsFrom(ctx context.Context, branch, target string) ([]*Pull, error)
-	// timelineSchedulesMerge is for a forge whose pull requests do not say so themselves.
-	timelineSchedulesMerge(ctx context.Context, number int) (bool, error)
-	pullTitle(title string, draft bool) string
-	closePull(ctx context.Context, number int, body string) error
-	countBranches(ctx context.Context, prefix string) (int, error)
-}
-
 // Pull is a pull request.
 type Pull struct {
 	Issue

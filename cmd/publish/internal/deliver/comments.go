@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/forge/marker"
 	"github.com/airlock/airlock/internal/proposal"
 )
@@ -51,4 +52,15 @@ func joinFitting(texts []string) (joined string, rest []string) {
 // notify posts a comment in Airlock's own words, once for each marker.
 func (d *delivery) notify(ctx context.Context, number int, m marker.Marker, text string) error {
 	return d.conversation(number, "comment").lookAndPut(ctx, comment{mark: m, parts: []string{text}})
+}
+
+const kindStatus = "status"
+
+// PostStatus keeps one comment on the job's subject for the request that key names.
+func PostStatus(ctx context.Context, c *forge.Client, job Job, key, text string) (Outcome, error) {
+	d := &delivery{Job: job, forge: c}
+	status := comment{mark: d.mark(kindStatus, text), parts: []string{text}, inPlace: true}
+	status.mark.Key = key
+	err := d.conversation(d.Subject, kindStatus).lookAndPut(ctx, status)
+	return d.Outcome, d.missingSubject(err)
 }
