@@ -2,7 +2,6 @@ package forge
 
 import (
 	"context"
-	"net/http"
 	"strings"
 	"time"
 
@@ -13,8 +12,6 @@ import (
 // dialect is all that GitHub and Gitea do differently. What they do alike is a method of [Client].
 type dialect interface {
 	features() Features
-	// adapt rewrites a request that go-github made for GitHub.
-	adapt(r *http.Request)
 	readSelf(ctx context.Context) (Account, error)
 	canPush(ctx context.Context) (bool, error)
 	hasWriteAccess(ctx context.Context, login string) (bool, error)
@@ -27,7 +24,6 @@ type dialect interface {
 	treeEntries(ctx context.Context, revision string) ([]*github.TreeEntry, error)
 
 	diff(ctx context.Context, pull *Pull) ([]*DiffFile, error)
-	diffAt(ctx context.Context, pull *Pull, head plumbing.Hash) ([]*DiffFile, error)
 	commitDiff(ctx context.Context, id plumbing.Hash) ([]*DiffFile, error)
 	mergeBase(ctx context.Context, pull *Pull) (plumbing.Hash, error)
 	pullCommits(ctx context.Context, number int) ([]*github.RepositoryCommit, error)
@@ -38,7 +34,6 @@ type dialect interface {
 	pullsFrom(ctx context.Context, branch, target string) ([]*Pull, error)
 	// timelineSchedulesMerge is for a forge whose pull requests do not say so themselves.
 	timelineSchedulesMerge(ctx context.Context, number int) (bool, error)
-	pullTitle(title string, draft bool) string
 	closePull(ctx context.Context, number int, body string) error
 	countBranches(ctx context.Context, prefix string) (int, error)
 
@@ -57,7 +52,6 @@ type dialect interface {
 	createReview(ctx context.Context, number int, n NewReview) (Post, error)
 	dismissReview(ctx context.Context, number int, id int64, message string) error
 	reply(ctx context.Context, number int, thread *Thread, body string) (Post, error)
-	resolve(ctx context.Context, thread *Thread) error
 }
 
 // gitHub and gitea are the two dialects. Forgejo speaks Gitea's.
@@ -87,8 +81,13 @@ type Features struct {
 	Controls bool
 	// WholeDiffs means that a diff comes as git prints it, and not as pages of files.
 	WholeDiffs bool
+	// ResolvesThreads means that [Client.Resolve] works.
+	ResolvesThreads bool
 	// AuthorName and AuthorEmail are the default author of a commit.
 	AuthorName, AuthorEmail string
+
+	draftPrefix string // that makes a draft of a title
+	pageSize    string // a second name for per_page, which most lists read
 }
 
 // Features makes no request.

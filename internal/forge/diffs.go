@@ -68,7 +68,14 @@ func (c *Client) DiffStart(ctx context.Context, pull *Pull, files int) ([]*DiffF
 // DiffAt reads the diff that a pull request had at an earlier head, as far as
 // the forge shows it: 300 files on GitHub, and none on Gitea.
 func (c *Client) DiffAt(ctx context.Context, pull *Pull, head plumbing.Hash) ([]*DiffFile, error) {
-	return c.dialect.diffAt(ctx, pull, head)
+	if c.Features().WholeDiffs {
+		return nil, nil
+	}
+	comparison, err := gitHub{c}.compare(ctx, pull.Base.commit.String(), head)
+	if err != nil {
+		return nil, err
+	}
+	return parseListed(comparison.Files), nil
 }
 
 // CommitDiff is like [Client.Diff], for what one commit changes.

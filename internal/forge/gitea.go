@@ -16,14 +16,7 @@ import (
 
 // Before 1.26, Gitea ignores a workflow's permissions.
 func (gitea) features() Features {
-	return Features{WholeDiffs: true, AuthorName: "Airlock", AuthorEmail: "airlock@noreply.invalid"}
-}
-
-// adapt gives the size of a page under the name that most of Gitea's lists read.
-func (gitea) adapt(r *http.Request) {
-	if size := r.URL.Query().Get("per_page"); size != "" {
-		r.URL.RawQuery += "&limit=" + size
-	}
+	return Features{WholeDiffs: true, AuthorName: "Airlock", AuthorEmail: "airlock@noreply.invalid", draftPrefix: "WIP: ", pageSize: "limit"}
 }
 
 func (g gitea) readSelf(ctx context.Context) (Account, error) { return g.user(ctx) }

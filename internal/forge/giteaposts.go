@@ -209,5 +209,3 @@ func (g gitea) reply(ctx context.Context, number int, thread *Thread, body strin
 	comment := InlineComment{Path: thread.Path, Line: thread.Line, Left: thread.Left, Body: body}
 	return g.createReview(ctx, number, NewReview{Body: marker.Read(body).Under(), Inline: []InlineComment{comment}})
 }
-
-func (gitea) resolve(context.Context, *Thread) error { return errors.ErrUnsupported }

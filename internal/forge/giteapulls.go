@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 	"github.com/go-git/go-git/v5/plumbing"
@@ -18,8 +17,6 @@ import (
 const (
 	// giteaClosedPages bounds the search for a branch's closed pull requests, since Gitea cannot filter by branch.
 	giteaClosedPages = 20
-	// giteaDraft is the title prefix that makes a draft.
-	giteaDraft = "WIP: "
 	// giteaLostEdit is what Gitea tells the slower of two writers of one text.
 	giteaLostEdit = "is already changed"
 )
@@ -115,13 +112,6 @@ func (g gitea) timelineSchedulesMerge(ctx context.Context, number int) (bool, er
 	return scheduled, err
 }
 
-func (gitea) pullTitle(title string, draft bool) string {
-	if draft && !strings.HasPrefix(title, giteaDraft) {
-		return giteaDraft + title
-	}
-	return title
-}
-
 func (g gitea) closePull(ctx context.Context, number int, body string) error {
 	return g.close(ctx, g.path("/pulls/%d", number), object{"state": "closed", "body": body})
 }
@@ -144,8 +134,6 @@ func (g gitea) close(ctx context.Context, path string, fields object) error {
 func (g gitea) diff(ctx context.Context, pull *Pull) ([]*DiffFile, error) {
 	return g.patch(ctx, g.path("/pulls/%d.diff", pull.Number))
 }
-
-func (gitea) diffAt(context.Context, *Pull, plumbing.Hash) ([]*DiffFile, error) { return nil, nil }
 
 func (g gitea) commitDiff(ctx context.Context, id plumbing.Hash) ([]*DiffFile, error) {
 	return g.patch(ctx, g.path("/git/commits/%s.diff", id))

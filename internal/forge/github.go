@@ -17,12 +17,10 @@ const ActionsLogin = "github-actions[bot]"
 
 func (gitHub) features() Features {
 	return Features{
-		SignedCommits: true, WholeEdits: true, ScopedJobTokens: true, Environments: true, Controls: true,
+		SignedCommits: true, WholeEdits: true, ScopedJobTokens: true, Environments: true, Controls: true, ResolvesThreads: true,
 		AuthorName: ActionsLogin, AuthorEmail: "41898282+" + ActionsLogin + "@users.noreply.github.com",
 	}
 }
-
-func (gitHub) adapt(*http.Request) {}
 
 func (g gitHub) readSelf(ctx context.Context) (Account, error) {
 	// GET /user is closed to installation tokens, such as the one of Actions.

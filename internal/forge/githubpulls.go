@@ -33,8 +33,6 @@ func (g gitHub) pullsFrom(ctx context.Context, branch, _ string) ([]*Pull, error
 
 func (gitHub) timelineSchedulesMerge(context.Context, int) (bool, error) { return false, nil }
 
-func (gitHub) pullTitle(title string, _ bool) string { return title }
-
 func (g gitHub) closePull(ctx context.Context, number int, body string) error {
 	_, err := checked(g.github.PullRequests.Edit(ctx, g.owner, g.name, number, &github.PullRequest{State: new("closed"), Body: &body}))
 	return err
@@ -53,14 +51,6 @@ func (g gitHub) diff(ctx context.Context, pull *Pull) ([]*DiffFile, error) {
 		err = fmt.Errorf("%w: %d of %d files", ErrCutShort, len(listed), pull.ChangedFiles)
 	}
 	return parseListed(listed), err
-}
-
-func (g gitHub) diffAt(ctx context.Context, pull *Pull, head plumbing.Hash) ([]*DiffFile, error) {
-	comparison, err := g.compare(ctx, pull.Base.commit.String(), head)
-	if err != nil {
-		return nil, err
-	}
-	return parseListed(comparison.Files), nil
 }
 
 func (g gitHub) commitDiff(ctx context.Context, id plumbing.Hash) ([]*DiffFile, error) {

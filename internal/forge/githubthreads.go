@@ -136,6 +136,7 @@ func (g gitHub) reply(ctx context.Context, number int, thread *Thread, body stri
 	return Post{ID: made.GetID(), URL: made.GetHTMLURL()}, err
 }
 
-func (g gitHub) resolve(ctx context.Context, thread *Thread) error {
-	return g.mutate(ctx, resolveMutation, object{"id": thread.ID})
+// Resolve marks a thread as resolved, where the forge [Features.ResolvesThreads].
+func (c *Client) Resolve(ctx context.Context, thread *Thread) error {
+	return gitHub{c}.mutate(repeatable(ctx), resolveMutation, object{"id": thread.ID})
 }

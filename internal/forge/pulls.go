@@ -152,7 +152,7 @@ type NewPull struct {
 
 // CreatePull opens a pull request. Its error wraps [ErrPullExists] when another writer came first.
 func (c *Client) CreatePull(ctx context.Context, n NewPull) (pull *Pull, err error) {
-	request := &github.NewPullRequest{Head: &n.Branch, Base: &n.Target, Title: new(c.dialect.pullTitle(n.Title, n.Draft)), Body: &n.Body}
+	request := &github.NewPullRequest{Head: &n.Branch, Base: &n.Target, Title: new(c.pullTitle(n.Title, n.Draft)), Body: &n.Body}
 	if n.Draft {
 		request.Draft = &n.Draft
 	}
@@ -174,6 +174,13 @@ func (c *Client) CreatePull(ctx context.Context, n NewPull) (pull *Pull, err err
 		return nil, ErrPullExists
 	}
 	return pull, err
+}
+
+func (c *Client) pullTitle(title string, draft bool) string {
+	if prefix := c.Features().draftPrefix; draft && !strings.HasPrefix(title, prefix) {
+		return prefix + title
+	}
+	return title
 }
 
 // findCreated returns nil while the branch has neither this pull request nor an open one.
@@ -200,7 +207,7 @@ func (p *Pull) wasGiven(body string) bool {
 func (c *Client) EditPull(ctx context.Context, pull *Pull, title, body string) error {
 	edit := &github.PullRequest{Body: &body}
 	if title != "" {
-		edit.Title = new(c.dialect.pullTitle(title, pull.Draft))
+		edit.Title = new(c.pullTitle(title, pull.Draft))
 	}
 	return c.rewrite(ctx, pull, body, func() error {
 		_, err := checked(c.github.PullRequests.Edit(ctx, c.owner, c.name, pull.Number, edit))

@@ -145,14 +145,3 @@ func (c *Client) DismissReview(ctx context.Context, number int, id int64, messag
 func (c *Client) Reply(ctx context.Context, number int, thread *Thread, body string) (Post, error) {
 	return c.dialect.reply(ctx, number, thread, body)
 }
-
-// CanResolve reports whether the forge's API can resolve a thread. It makes no request.
-func (c *Client) CanResolve() bool {
-	_, can := c.dialect.(gitHub)
-	return can
-}
-
-// Resolve marks a thread as resolved.
-func (c *Client) Resolve(ctx context.Context, thread *Thread) error {
-	return c.dialect.resolve(repeatable(ctx), thread)
-}

@@ -84,7 +84,9 @@ func (c *Client) roundTrip(r *http.Request) (*http.Response, error) {
 		c.known.writes.Add(1)
 	}
 	r = r.Clone(r.Context())
-	c.dialect.adapt(r)
+	if name, size := c.Features().pageSize, r.URL.Query().Get("per_page"); name != "" && size != "" {
+		r.URL.RawQuery += "&" + name + "=" + size
+	}
 	response, err := c.authorized(r)
 	if err != nil {
 		return nil, c.unanswered(r, err)

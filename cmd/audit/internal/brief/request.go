@@ -203,7 +203,7 @@ func (c composer) isAgents(thread *forge.Thread) bool {
 
 func (c composer) thread(thread *forge.Thread, left *budget) []part {
 	review := c.brief.Policy.Review
-	mayResolve := review != nil && review.Resolve && c.Forge.CanResolve()
+	mayResolve := review != nil && review.Resolve && c.Forge.Features().ResolvesThreads
 	offered := Thread{ID: thread.ID, Resolvable: mayResolve && c.isAgents(thread) && !thread.Resolved}
 	posts := make([]forge.Post, len(thread.Comments))
 	for i, comment := range thread.Comments {

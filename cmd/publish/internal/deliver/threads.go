@@ -85,7 +85,7 @@ func (r *reviewer) resolutions(ctx context.Context) (writes []looseWrite) {
 			r.record(w)
 		case slices.ContainsFunc(thread.Comments, isUnread):
 			leave("", "someone has written there since this run's event")
-		case !r.forge.CanResolve():
+		case !r.forge.Features().ResolvesThreads:
 			leave("resolve it by hand", "this forge's API cannot do that")
 		default:
 			writes = append(writes, looseWrite{w, func() error { return r.forge.Resolve(ctx, thread) }})
