@@ -110,10 +110,8 @@ func (g gitea) hasWriteAccess(ctx context.Context, login string) (bool, error) {
 	if len(writing) == len(teams) {
 		return true, nil
 	}
-	members := make([][]Account, len(writing))
-	err = inParallel(len(writing), func(i int) (err error) {
-		members[i], err = list[Account](ctx, g.Client, fmt.Sprintf("teams/%d/members", writing[i].ID), nil)
-		return err
+	members, err := Each(writing, func(team giteaTeam) ([]Account, error) {
+		return list[Account](ctx, g.Client, fmt.Sprintf("teams/%d/members", team.ID), nil)
 	})
 	if hasLogin(slices.Concat(members...), login) {
 		return true, nil

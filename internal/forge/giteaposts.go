@@ -52,7 +52,7 @@ func (g gitea) createIssue(ctx context.Context, n NewIssue) (*Issue, error) {
 }
 
 func (g gitea) closeIssue(ctx context.Context, number int, body string) error {
-	return g.close(ctx, g.path("/issues/%d", number), object{"state": "closed", "body": body})
+	return g.close(ctx, g.path("/issues/%d", number), body)
 }
 
 // missingItem looks behind a breakdown, which is Gitea's answer for a number that is not in use.
@@ -138,12 +138,11 @@ func (g gitea) reviewsAndThreads(ctx context.Context, number int) (reviews []*Re
 	listed = slices.DeleteFunc(listed, func(r giteaReview) bool {
 		return r.State == "REQUEST_REVIEW" || r.State == "PENDING" && r.Comments == 0
 	})
-	comments := make([][]giteaComment, len(listed))
-	err = inParallel(len(listed), func(i int) error {
-		if listed[i].Comments == 0 {
-			return nil
+	comments, err := Each(listed, func(r giteaReview) (comments []giteaComment, err error) {
+		if r.Comments > 0 {
+			err = g.get(ctx, g.path("/pulls/%d/reviews/%d/comments", number, r.ID), &comments)
 		}
-		return unlessGone(g.get(ctx, g.path("/pulls/%d/reviews/%d/comments", number, listed[i].ID), &comments[i]))
+		return comments, unlessGone(err)
 	})
 	var submitted []giteaComment
 	for i, r := range listed {

@@ -113,12 +113,12 @@ func (g gitea) timelineSchedulesMerge(ctx context.Context, number int) (bool, er
 }
 
 func (g gitea) closePull(ctx context.Context, number int, body string) error {
-	return g.close(ctx, g.path("/pulls/%d", number), object{"state": "closed", "body": body})
+	return g.close(ctx, g.path("/pulls/%d", number), body)
 }
 
 // close looks again after a failure, since Gitea fails the slower of two runs that close at once.
-func (g gitea) close(ctx context.Context, path string, fields object) error {
-	err := g.set(ctx, http.MethodPatch, path, fields, nil)
+func (g gitea) close(ctx context.Context, path, body string) error {
+	err := g.set(ctx, http.MethodPatch, path, object{"state": "closed", "body": body}, nil)
 	for attempt := 1; err != nil && !errors.Is(err, ErrReadOnly) && attempt < maxAttempts; attempt++ {
 		if err := Pause(ctx, attempt); err != nil {
 			return err

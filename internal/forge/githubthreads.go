@@ -102,11 +102,7 @@ func (g gitHub) threads(ctx context.Context, number int) ([]*Thread, error) {
 	if err != nil {
 		return nil, err
 	}
-	threads := make([]*Thread, len(nodes))
-	return threads, inParallel(len(nodes), func(i int) (err error) {
-		threads[i], err = g.thread(ctx, nodes[i])
-		return err
-	})
+	return Each(nodes, func(node threadNode) (*Thread, error) { return g.thread(ctx, node) })
 }
 
 func (g gitHub) thread(ctx context.Context, node threadNode) (*Thread, error) {

@@ -16,8 +16,6 @@ import (
 const (
 	fullPage = 100
 	maxPages = 100
-	// maxParallel bounds the requests that one read has in flight.
-	maxParallel = 8
 
 	totalHeader = "X-Total-Count"
 )
@@ -46,14 +44,16 @@ func allPages[T any](read pageReader[T]) ([]T, error) {
 
 // readPages reads some pages at once, and returns the last one's reply too.
 func readPages[T any](read pageReader[T], first, last int) (pages [][]T, final *github.Response, err error) {
-	pages = make([][]T, last-first+1)
-	err = inParallel(len(pages), func(i int) error {
-		items, response, err := read(github.ListOptions{Page: first + i, PerPage: fullPage})
-		pages[i] = items
-		if first+i == last {
+	var numbers []int
+	for number := first; number <= last; number++ {
+		numbers = append(numbers, number)
+	}
+	pages, err = Each(numbers, func(number int) ([]T, error) {
+		items, response, err := read(github.ListOptions{Page: number, PerPage: fullPage})
+		if number == last {
 			final = response
 		}
-		return failure(response, err)
+		return items, failure(response, err)
 	})
 	return pages, final, err
 }
@@ -69,16 +69,6 @@ func lastPage(response *github.Response, number, onPage, soFar int) int {
 		return number
 	}
 	return number + (total-soFar+onPage-1)/onPage
-}
-
-// inParallel calls do with each number below count, and returns the first error.
-func inParallel(count int, do func(i int) error) error {
-	var group errgroup.Group
-	group.SetLimit(maxParallel)
-	for i := range count {
-		group.Go(func() error { return do(i) })
-	}
-	return group.Wait()
 }
 
 // pagesOf reads a list for which go-github has no method, or no type that fits.
@@ -128,7 +118,23 @@ func mapped[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
+// Each makes a request for each item, several at a time. It keeps their order, and returns the first error.
+func Each[T, R any](items []T, request func(T) (R, error)) ([]R, error) {
+	const atOnce = 8 // well below the 100 that GitHub allows
+	replies := make([]R, len(items))
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i, item := range items {
+		group.Go(func() (err error) {
+			replies[i], err = request(item)
+			return err
+		})
+	}
+	return replies, group.Wait()
+}
+
 // together makes independent reads at once, and returns the first error.
 func together(reads ...func() error) error {
-	return inParallel(len(reads), func(i int) error { return reads[i]() })
+	_, err := Each(reads, func(read func() error) (any, error) { return nil, read() })
+	return err
 }

@@ -151,11 +151,7 @@ func (c *Client) descend(ctx context.Context, walks []*walk) error {
 			}
 		}
 	}
-	ids := slices.Collect(maps.Keys(needed))
-	err := inParallel(len(ids), func(i int) error {
-		_, err := c.folder(ctx, ids[i].String())
-		return err
-	})
+	_, err := Each(slices.Collect(maps.Keys(needed)), func(id plumbing.Hash) (folder, error) { return c.folder(ctx, id.String()) })
 	for _, w := range walks {
 		for i := 0; i < len(w.sides) && err == nil; i++ {
 			w.sides[i], err = c.child(ctx, w.sides[i], w.names[0])

@@ -16,9 +16,6 @@ import (
 	"github.com/airlock/airlock/internal/report"
 )
 
-// parallelReads stays well below the 100 requests at once that GitHub allows.
-const parallelReads = 8
-
 // stretch is history that counts as the agent's: all of its own pull request, or one commit on a person's.
 type stretch struct {
 	from, to plumbing.Hash
@@ -91,7 +88,7 @@ func (d Destination) stretches(ctx context.Context) ([]stretch, error) {
 	}
 	// Airlock makes no merges, whatever a message says.
 	commits := slices.DeleteFunc(slices.Clone(d.commits), func(c forge.Commit) bool { return len(c.Parents) != 1 })
-	return readEach(commits, func(commit forge.Commit) (stretch, error) {
+	return forge.Each(commits, func(commit forge.Commit) (stretch, error) {
 		diff, err := d.forge.CommitDiff(ctx, commit.ID)
 		return stretch{from: commit.Parents[0], to: commit.ID, diff: diff}, err
 	})
@@ -120,7 +117,7 @@ func (d Destination) readEarlier(ctx context.Context, again func(path string) bo
 			}
 		}
 	}
-	return readEach(slices.Sorted(maps.Keys(edits)), func(path string) (change.Earlier, error) {
+	return forge.Each(slices.Sorted(maps.Keys(edits)), func(path string) (change.Earlier, error) {
 		return d.measure(ctx, path, edits[path], again(path))
 	})
 }
@@ -195,7 +192,7 @@ func (d Destination) measureRenamed(ctx context.Context, edits []edit) (earlier 
 // readVersions reads a file at each commit, once for a commit that is repeated.
 func (d Destination) readVersions(ctx context.Context, path string, commits []plumbing.Hash) ([]change.Version, error) {
 	distinct := slices.Compact(slices.Clone(commits))
-	read, err := readEach(distinct, func(commit plumbing.Hash) (change.Version, error) {
+	read, err := forge.Each(distinct, func(commit plumbing.Hash) (change.Version, error) {
 		return d.forge.Version(ctx, commit, path)
 	})
 	versions := make([]change.Version, len(commits))
@@ -229,18 +226,4 @@ func addedBytes(hunks []*gitdiff.TextFragment) (bytes int64) {
 		}
 	}
 	return bytes
-}
-
-// readEach reads something for each item, several at a time, and keeps their order.
-func readEach[T, R any](items []T, read func(T) (R, error)) ([]R, error) {
-	results := make([]R, len(items))
-	var reads errgroup.Group
-	reads.SetLimit(parallelReads)
-	for i, item := range items {
-		reads.Go(func() (err error) {
-			results[i], err = read(item)
-			return err
-		})
-	}
-	return results, reads.Wait()
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/airlock/airlock/internal/forge"
 )
 
@@ -33,16 +31,11 @@ func latestComments(ctx context.Context, c *forge.Client, number int) ([]forge.P
 	if err != nil || response.LastPage < 2 {
 		return first, err
 	}
-	var lastTwo [2][]forge.Post
-	var reads errgroup.Group
-	for i := range lastTwo {
-		reads.Go(func() error {
-			_, err := c.Get(ctx, path(response.LastPage-1+i), &lastTwo[i])
-			return err
-		})
-	}
-	err = reads.Wait()
-	return slices.Concat(lastTwo[:]...), err
+	lastTwo, err := forge.Each([]int{response.LastPage - 1, response.LastPage}, func(page int) (posts []forge.Post, err error) {
+		_, err = c.Get(ctx, path(page), &posts)
+		return posts, err
+	})
+	return slices.Concat(lastTwo...), err
 }
 
 // job is one job of a workflow run.

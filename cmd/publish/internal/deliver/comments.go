@@ -62,5 +62,5 @@ func PostStatus(ctx context.Context, c *forge.Client, job Job, key, text string)
 	status := comment{mark: d.mark(kindStatus, text), parts: []string{text}, inPlace: true}
 	status.mark.Key = key
 	err := d.conversation(d.Subject, kindStatus).lookAndPut(ctx, status)
-	return d.Outcome, d.missingSubject(err)
+	return d.Outcome, d.explain(d.missingSubject(err))
 }

@@ -136,7 +136,7 @@ func (d *delivery) explain(err error) error {
 
 // write makes a write, and records it if it succeeds or, in a dry run, would be sent.
 func (d *delivery) write(w report.Write, do func() error) error {
-	if err := do(); err != nil && !wouldWrite(err) {
+	if err := unlessDry(do()); err != nil {
 		return err
 	}
 	d.record(w)
@@ -145,6 +145,14 @@ func (d *delivery) write(w report.Write, do func() error) error {
 
 // wouldWrite reports whether a dry run's client has held a write back.
 func wouldWrite(err error) bool { return errors.Is(err, forge.ErrReadOnly) }
+
+// unlessDry is the error of a write. In a dry run the client refuses each, and that is no failure.
+func unlessDry(err error) error {
+	if wouldWrite(err) {
+		return nil
+	}
+	return err
+}
 
 func (d *delivery) record(w report.Write) {
 	if !slices.Contains(d.Writes, w) {

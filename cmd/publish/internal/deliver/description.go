@@ -121,11 +121,7 @@ func (p *proposer) confirm(ctx context.Context, s *branchState) error {
 		mark.State = ""
 		p.progress = progress{last: describe, replaced: s.mark, decorated: p.progress.decorated}
 	}
-	err := p.forge.EditPull(ctx, s.pull, "", mark.Restamp(s.pull.Body))
-	if wouldWrite(err) {
-		return nil
-	}
-	return err
+	return unlessDry(p.forge.EditPull(ctx, s.pull, "", mark.Restamp(s.pull.Body)))
 }
 
 // retract takes this run's text off a pull request that has a later run's change.

@@ -50,16 +50,7 @@ func (d *delivery) preparePosts(ctx context.Context) ([]step, error) {
 			return nil, nil
 		}
 	}
-	steps := make([]step, len(outputs))
-	var reads errgroup.Group
-	for i, output := range outputs {
-		reads.Go(func() (err error) {
-			steps[i], err = writers[output].prepare(d, ctx)
-			return err
-		})
-	}
-	err := reads.Wait()
-	return steps, err
+	return forge.Each(outputs, func(output proposal.Output) (step, error) { return writers[output].prepare(d, ctx) })
 }
 
 // observe makes reads at once, and learns meanwhile which account is Airlock's.
@@ -84,14 +75,6 @@ func (d *delivery) mark(kind string, words ...string) marker.Marker {
 
 // isUntouched reports whether a post holds nothing but what Airlock wrote.
 func isUntouched(body string) bool { return marker.Room(body) == marker.Room("") }
-
-// unlessDry is the error of a write. In a dry run the client refuses each, and that is no failure.
-func unlessDry(err error) error {
-	if wouldWrite(err) {
-		return nil
-	}
-	return err
-}
 
 // once makes a post that must not be made twice. After a lost reply it looks again, and
 // find returns what landed, or nothing. In a dry run the result is zero.
@@ -124,16 +107,7 @@ type looseWrite struct {
 
 // writeAtOnce records the writes that succeed, and returns the error of each.
 func (d *delivery) writeAtOnce(writes []looseWrite) []error {
-	failures := make([]error, len(writes))
-	var group errgroup.Group
-	group.SetLimit(8)
-	for i, w := range writes {
-		group.Go(func() error {
-			failures[i] = unlessDry(w.do())
-			return nil
-		})
-	}
-	_ = group.Wait() // no function of it fails
+	failures, _ := forge.Each(writes, func(w looseWrite) (failure, _ error) { return unlessDry(w.do()), nil })
 	for i, w := range writes {
 		if failures[i] == nil {
 			d.record(w.Write)
