@@ -52,7 +52,7 @@ func (g gitea) createIssue(ctx context.Context, n NewIssue) (*Issue, error) {
 }
 
 func (g gitea) closeIssue(ctx context.Context, number int, body string) error {
-	return g.close(ctx, g.path("/issues/%d", number), body)
+	return g.close(repeatable(ctx), g.path("/issues/%d", number), body)
 }
 
 // missingItem looks behind a breakdown, which is Gitea's answer for a number that is not in use.

@@ -118,7 +118,7 @@ func (g gitea) closePull(ctx context.Context, number int, body string) error {
 
 // close looks again after a failure, since Gitea fails the slower of two runs that close at once.
 func (g gitea) close(ctx context.Context, path, body string) error {
-	err := g.set(ctx, http.MethodPatch, path, object{"state": "closed", "body": body}, nil)
+	_, err := g.call(ctx, http.MethodPatch, path, object{"state": "closed", "body": body}, nil)
 	for attempt := 1; err != nil && !errors.Is(err, ErrReadOnly) && attempt < maxAttempts; attempt++ {
 		if err := Pause(ctx, attempt); err != nil {
 			return err
