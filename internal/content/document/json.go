@@ -65,7 +65,10 @@ func (r *jsonReader) finish() {
 }
 
 func (r *jsonReader) duplicates() (duplicates []Duplicate) {
-	const keySteps = 5
+	const keySteps = 5 // for each colon, also inside a string
+	if r.Spend(keySteps*bytes.Count(r.data, []byte(":"))) != nil || jsontext.Value(r.data).IsValid() {
+		return nil // the library's own check is quicker, but stops at the first duplicate
+	}
 	var objects []map[string]bool // the keys so far of each open object
 	for token := r.token(); r.Failure == nil; token = r.token() {
 		switch inside, tokens := r.StackIndex(r.StackDepth()); {
@@ -73,7 +76,7 @@ func (r *jsonReader) duplicates() (duplicates []Duplicate) {
 			objects = append(objects, map[string]bool{})
 		case token.Kind() == '}':
 			objects = objects[:len(objects)-1]
-		case inside == '{' && tokens%2 == 1 && r.Spend(keySteps) == nil:
+		case inside == '{' && tokens%2 == 1:
 			keys, key := objects[len(objects)-1], token.String()
 			if keys[key] {
 				duplicates = append(duplicates, Duplicate{Key: key, Line: r.lines.at(r.offset())})
