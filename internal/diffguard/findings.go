@@ -2,6 +2,7 @@ package diffguard
 
 import (
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/airlock/airlock/internal/change/linediff"
@@ -33,10 +34,10 @@ func (t *tally) count(severity report.Severity) (count *int, most int) {
 	return &t.notices, maxRepeats
 }
 
-// close returns the listed findings. The last of each severity counts the rest.
-func (t *tally) close() []report.Finding {
-	for i := len(t.listed) - 1; i >= 0; i-- {
-		if count, most := t.count(t.listed[i].Severity); *count > most {
+// summarize returns the listed findings. The last of each severity counts the rest.
+func (t *tally) summarize() []report.Finding {
+	for i, finding := range slices.Backward(t.listed) {
+		if count, most := t.count(finding.Severity); *count > most {
 			t.listed[i].Message += fmt.Sprintf(" (and %d more in this file)", *count-most)
 			*count = most
 		}

@@ -59,14 +59,14 @@ func (f *file) parse(format document.Format, data []byte) ([]document.Duplicate,
 
 func parseGo(data []byte, meter *document.Meter) *document.Error {
 	const bytesPerStep, tokenSteps, errorSteps = 8, 4, 20
-	if meter.Spend(len(data)/bytesPerStep+bytes.Count(data, []byte("\n"))) != nil {
+	if !meter.Spend(len(data)/bytesPerStep + bytes.Count(data, []byte("\n"))) {
 		return meter.Failure
 	}
 	// The parser keeps every error of its scanner, and one comment can hold millions.
 	onError := func(token.Position, string) { meter.Spend(errorSteps) }
 	var source scanner.Scanner
 	source.Init(token.NewFileSet().AddFile("", -1, len(data)), data, onError, 0)
-	for next := token.ILLEGAL; meter.Spend(tokenSteps) == nil && next != token.EOF; {
+	for next := token.ILLEGAL; meter.Spend(tokenSteps) && next != token.EOF; {
 		_, next, _ = source.Scan()
 	}
 	if meter.Failure != nil {

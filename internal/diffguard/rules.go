@@ -65,7 +65,7 @@ func (r rule) run(in *Input, files []*file, result *Result) (err error) {
 	result.Findings = append(result.Findings, onChange...)
 	check, refused := report.Check{Rule: r.name}, report.Refuses(onChange)
 	for _, f := range files {
-		f.findings = append(f.findings, f.tally.close()...)
+		f.findings = append(f.findings, f.summarize()...)
 		refused = refused || f.errors > 0
 		if f.waived {
 			check.Waived = append(check.Waived, f.Path)

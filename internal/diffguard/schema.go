@@ -99,8 +99,8 @@ func (f *file) violations(schema *policy.Schema, format document.Format, data []
 				place = fmt.Sprintf("%s of document %d", place, i+1)
 			}
 			identity := identify(value, v.Steps) + v.Message
-			if failure := meter.Spend(len(place) + len(identity)); failure != nil {
-				return nil, failure
+			if !meter.Spend(len(place) + len(identity)) {
+				return nil, meter.Failure
 			}
 			steps := append(slices.Clip(v.Steps), v.Unknown)
 			all = append(all, violation{text: "at " + place + ", " + v.Message, root: root, steps: steps, identity: identity})

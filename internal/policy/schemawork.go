@@ -27,7 +27,7 @@ type schemaWork struct {
 // Open holds those that are being applied to this value, as they can form a cycle.
 func (w *schemaWork) visit(schema, value any, depth int, open ...*jsonschema.Schema) {
 	s, _ := schema.(*jsonschema.Schema)
-	if s == nil || slices.Contains(open, s) || w.Spend(visitSteps+depth) != nil { // an error holds its whole path
+	if s == nil || slices.Contains(open, s) || !w.Spend(visitSteps+depth) { // an error holds its whole path
 		return
 	}
 	if s.Enum != nil {
@@ -79,7 +79,7 @@ func (w *schemaWork) visitItems(s *jsonschema.Schema, items []any, depth int) {
 		tuple = s.PrefixItems
 	}
 	hashed := map[string]int{}
-	for i := 0; i < len(items) && w.Spend(1) == nil; i++ {
+	for i := 0; i < len(items) && w.Spend(1); i++ {
 		if i < len(tuple) {
 			w.visit(tuple[i], items[i], depth+1)
 		}

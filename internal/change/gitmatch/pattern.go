@@ -2,8 +2,8 @@
 // exactly as git does. Paths are relative to the repository's root, with
 // slashes, and are compared byte by byte.
 //
-// go-git's matchers are not used, as they disagree with git on escapes, bracket
-// classes and "**", and a wrong match here drops a file or misses a filter.
+// go-git's ignore matcher is not used, as it disagrees with git on [!a], [[:alpha:]],
+// ? and **. A wrong match here drops a file or misses a filter.
 package gitmatch
 
 import (

@@ -29,7 +29,7 @@ type meter struct {
 
 func (m *meter) spend(size int) bool {
 	const stepsForAnyValue = 32
-	m.exhausted = m.exhausted || m.Spend(size+stepsForAnyValue) != nil
+	m.exhausted = m.exhausted || !m.Spend(size+stepsForAnyValue)
 	return !m.exhausted
 }
 

@@ -44,7 +44,7 @@ func (b *Budget) Try(work func(*Budget)) (pay func() bool) {
 	b.tried.Add(int64(steps))
 	return func() bool {
 		b.tried.Add(-int64(steps))
-		return !trial.refused && b.Start().Spend(steps) == nil
+		return !trial.refused && b.Start().Spend(steps)
 	}
 }
 
@@ -67,8 +67,8 @@ func (b *Budget) Start() *Meter {
 // Fail records why the document cannot be read, unless that is known.
 func (m *Meter) Fail(failure *Error) { m.Failure = cmp.Or(m.Failure, failure) }
 
-// Spend pays for work before it is done, and returns the meter's failure. What is refused costs nothing.
-func (m *Meter) Spend(steps int) *Error {
+// Spend pays for work before it is done, and reports whether it may go ahead. What is refused costs nothing.
+func (m *Meter) Spend(steps int) bool {
 	switch {
 	case m.Failure != nil:
 	case m.budget.held+m.spent+steps > maxDocumentSteps:
@@ -79,7 +79,7 @@ func (m *Meter) Spend(steps int) *Error {
 		m.spent += steps
 		m.budget.spent += steps
 	}
-	return m.Failure
+	return m.Failure == nil
 }
 
 func (m *Meter) refuse(message string) {

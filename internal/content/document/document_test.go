@@ -91,8 +91,8 @@ func TestJSONPlaces(t *testing.T) {
 func TestOneBudgetCoversAllDocuments(t *testing.T) {
 	var budget document.Budget
 	for range 4 {
-		if failure := budget.Start().Spend(10_000_000); failure != nil {
-			t.Fatal(failure)
+		if meter := budget.Start(); !meter.Spend(10_000_000) {
+			t.Fatal(meter.Failure)
 		}
 	}
 	for _, format := range []document.Format{document.JSON, document.JSONC, document.YAML, document.TOML} {

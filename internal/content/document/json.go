@@ -23,7 +23,7 @@ type jsonReader struct {
 
 // json leaves duplicate keys to be listed, and takes a lone \ud800 as JavaScript does.
 func (r reader) json(format Format, data []byte) *jsonReader {
-	if r.Spend(len(data)/jsonBytesPerStep) != nil {
+	if !r.Spend(len(data) / jsonBytesPerStep) {
 		data = nil
 	} else if format == JSONC {
 		data = blankComments(data)
@@ -66,7 +66,7 @@ func (r *jsonReader) finish() {
 
 func (r *jsonReader) duplicates() (duplicates []Duplicate) {
 	const keySteps = 5 // for each colon, also inside a string
-	if r.Spend(keySteps*bytes.Count(r.data, []byte(":"))) != nil || jsontext.Value(r.data).IsValid() {
+	if !r.Spend(keySteps*bytes.Count(r.data, []byte(":"))) || jsontext.Value(r.data).IsValid() {
 		return nil // the library's own check is quicker, but stops at the first duplicate
 	}
 	var objects []map[string]bool // the keys so far of each open object
@@ -101,7 +101,7 @@ func (r *jsonReader) node() *Node {
 	start := r.skipping(jsonSpace + ",:")
 	token := r.token()
 	n := &Node{Offset: start, Line: r.lines.at(start)}
-	if !r.nests(r.StackDepth(), n.Line) || r.Spend(valueSteps) != nil {
+	if !r.nests(r.StackDepth(), n.Line) || !r.Spend(valueSteps) {
 		return n
 	}
 	switch token.Kind() {

@@ -109,7 +109,7 @@ func (k *tomlKeys) addInline(value *unstable.Node) {
 var tomlFloats = strings.NewReplacer("Inf", ".inf", "NaN", ".nan")
 
 func (r reader) fromTOML(value any, depth int) *Node {
-	if r.Spend(2*valueSteps) != nil { // with its key
+	if !r.Spend(2 * valueSteps) { // with its key
 		return nil
 	}
 	switch v := value.(type) {

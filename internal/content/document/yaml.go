@@ -35,7 +35,7 @@ func (r reader) expand(from *yaml.Node, depth int) *Node {
 		n.Tag = from.Tag
 	}
 	switch {
-	case r.Spend(valueSteps+len(from.Value)/yamlBytesPerStep) != nil:
+	case !r.Spend(valueSteps + len(from.Value)/yamlBytesPerStep):
 	case from.Kind == yaml.ScalarNode:
 		if kind, typed := yamlKinds[from.ShortTag()]; typed {
 			n.Kind = kind
@@ -102,7 +102,7 @@ func (r reader) merge(n, merged *Node) {
 		if source.Kind != Mapping {
 			r.Fail(&Error{Line: merged.Line, Message: "<< merges something that is not a mapping"})
 		}
-		if r.Spend(valueSteps*len(source.Members)) != nil {
+		if !r.Spend(valueSteps * len(source.Members)) {
 			return
 		}
 		for _, member := range source.Members {

@@ -48,7 +48,7 @@ func (s *yamlSource) Read(piece []byte) (int, error) {
 		}
 		s.offset++
 	}
-	if s.Spend(steps) != nil {
+	if !s.Spend(steps) {
 		return 0, s.Failure
 	}
 	return size, nil
