@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -103,6 +104,9 @@ func (a *auditor) loadPolicy(ctx context.Context, noBase error) (*policy.Policy,
 		return a.policyFromForge(ctx)
 	case noBase != nil:
 		return nil, noBase
+	}
+	if _, err := os.Stat(filepath.Join(a.root, a.Policy)); err == nil && !tracks(a.base, a.Policy) {
+		return nil, report.Usagef("%s is not in the base commit; commit it first, or try it with --policy-file %[1]s", a.Policy)
 	}
 	return policy.Load(a.base.ReadFile, a.Policy, "the base commit")
 }

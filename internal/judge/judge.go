@@ -5,6 +5,7 @@ package judge
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/airlock/airlock/internal/change"
 	"github.com/airlock/airlock/internal/content/document"
@@ -67,14 +68,14 @@ func Run(c Case) (*Verdict, error) {
 }
 
 func (v *Verdict) checkChange() error {
-	text := v.Plan.Uncut
+	lines := []string{v.Plan.Uncut}
 	if v.StillWorking { // the agent may yet name, in its description, the files that it must
 		for _, file := range v.Change.Files {
-			text += "\n" + file.Path
+			lines = append(lines, file.Path)
 		}
 	}
 	result, err := diffguard.Check(diffguard.Input{
-		Policy: v.Policy, Change: v.Change, Earlier: v.Earlier, Text: text, Secrets: v.Secrets, Budget: v.Budget,
+		Policy: v.Policy, Change: v.Change, Earlier: v.Earlier, Text: strings.Join(lines, "\n"), Secrets: v.Secrets, Budget: v.Budget,
 	})
 	if err != nil {
 		return err

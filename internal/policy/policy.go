@@ -97,7 +97,7 @@ type PullRequest struct {
 	TitleMatch     Regexp      `yaml:"title-match" doc:"A regular expression that the finished title must match."`
 	Body           Template    `yaml:"body" doc:"A Go template for the body."`
 	CommitMessage  Template    `yaml:"commit-message" doc:"A Go template for the one-line commit message. The title by default."`
-	ClosesIssue    bool        `yaml:"closes-issue" doc:"Lets the body close the issue that triggered the run."`
+	ClosesIssue    bool        `yaml:"closes-issue" doc:"Lets the body close the event's issue, or the one that the workflow names."`
 	Labels         []string    `yaml:"labels" doc:"Labels that are always added."`
 	AllowedLabels  []string    `yaml:"allowed-labels" doc:"Further labels from which the agent may choose."`
 	Assignees      []Account   `yaml:"assignees" doc:"Users to assign."`
@@ -115,7 +115,7 @@ type PullRequest struct {
 
 // Output is what every optional kind of output has.
 type Output struct {
-	Max      Count       `yaml:"max" doc:"The most in one run; for follow-up, in one pull request."`
+	Max      Count       `yaml:"max" doc:"How many a run may post; for follow-up, how many commits a pull request may get."`
 	Approval Requirement `yaml:"approval" doc:"Whether a person must approve it."`
 }
 

@@ -123,6 +123,11 @@ func TestInitSaysWhenItTakesANameForAFile(t *testing.T) {
 	}
 }
 
+func TestAuditSaysHowToTryAPolicyThatIsNotCommitted(t *testing.T) {
+	t.Parallel()
+	initialised(t).audit().Want(2, "--policy-file "+policyPath)
+}
+
 func TestInitOverwritesNothing(t *testing.T) {
 	p := initialised(t)
 	p.Remove(policyPath)

@@ -173,8 +173,13 @@ func (p payload) isPublic(name string) bool {
 	if name == "workflow_run" {
 		name, head = p.WorkflowRun.Event, p.WorkflowRun.HeadRepository
 	}
-	// The origin of a longer chain of runs is not in the event.
-	return slices.Contains(publicEvents, name) || name == "workflow_run" || strings.HasPrefix(name, "pull_request") && p.isOther(head)
+	if !strings.HasPrefix(name, "pull_request") || slices.Contains(publicEvents, name) {
+		// The origin of a longer chain of runs is not in the event.
+		return slices.Contains(publicEvents, name) || name == "workflow_run"
+	}
+	// Anyone can open a pull request for a branch that is already there, and write its text. A bot is there by an owner's choice.
+	byItsAuthor := slices.Contains([]string{"opened", "edited", "reopened", "ready_for_review"}, p.Action)
+	return p.isOther(head) || byItsAuthor && !strings.HasSuffix(p.Sender.Login, "[bot]")
 }
 
 func (p payload) requestingPost() Post {
