@@ -53,7 +53,7 @@ func followRenames(files []*file) {
 	index := indexLines(deleted)
 	sources, edits := make([]*file, len(unexplained)), make([]*comparison, len(unexplained))
 	change.ForEach(len(unexplained), func(i int) {
-		if likeliest := index.likeliest(unexplained[i].edit.after.text()); likeliest >= 0 {
+		if likeliest := index.likeliest(unexplained[i].New.Data); likeliest >= 0 {
 			sources[i] = deleted[likeliest]
 			edits[i] = unexplained[i].compareIfSimilar(sources[i])
 		}
@@ -93,7 +93,14 @@ func (f *file) compareIfSimilar(source *file) *comparison {
 	if larger > 2*min(len(before.data), len(f.New.Data)) {
 		return nil
 	}
-	c := f.compareWith(&before, f.edit.after)
+	after := f.edit.after
+	if after.binary { // by the source's past, it may be text with an old NUL
+		after = source.newContent(f.New.Data)
+	}
+	if after.binary {
+		return nil
+	}
+	c := f.compareWith(&before, after)
 	kept := len(f.New.Data)
 	for _, hunk := range c.Hunks {
 		kept -= len(hunk.New.Text)
