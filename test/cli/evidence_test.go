@@ -135,3 +135,17 @@ func TestTheLongestBodyFitsTheForge(t *testing.T) {
 		t.Fatalf("the body has %d characters", length)
 	}
 }
+
+func TestNothingThatWasWaivedOrReportedReadsAsPassed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "allow: [{path: docs/a.md, permit: [whitespace]}, {path: docs/b.md, permit: [binary]}, testdata/]")
+	w.Write(gitrepo.Files{"docs/a.md": "space \t\n", "docs/b.md": "text\n", "testdata/a.json": "{,"})
+	w.accept()
+	w.publish().Want(0)
+	shown, folded, _ := strings.Cut(w.forge.Pulls()[0].Body, "<details>")
+	wantIn(t, shown, "**Waived by the policy:** `whitespace`, for 1 file:\n\n- `docs/a.md`", "**syntax** (notice) at `testdata/a.json")
+	wantIn(t, folded, "`secret`", "`binary`")
+	wantNotIn(t, folded, "`whitespace`", "`syntax`")
+	events := read(t, w.handoffFile(handoff.LedgerFile))
+	wantEqual(t, "phases that record the waiver", strings.Count(events, `"name":"whitespace","result":"waived for 1 path: [\"docs/a.md\"]"`), 2)
+}

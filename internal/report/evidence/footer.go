@@ -42,7 +42,8 @@ func Footer(v *judge.Verdict, r report.Report, a Assurance, runURL string) strin
 
 	var passed []report.Rule
 	for _, check := range v.Checks {
-		if len(check.Waived) == 0 {
+		hasNotice := slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Rule == check.Rule })
+		if len(check.Waived) == 0 && !hasNotice {
 			passed = append(passed, check.Rule)
 		}
 	}
