@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"regexp"
 	"regexp/syntax"
+	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
@@ -24,8 +26,13 @@ func checkHiddenText(f *file) {
 		found.prose = isMarkdown(f.Path) || hasExtension(f.Path, ".txt", ".rst", ".adoc", ".po")
 		return found
 	})
+	recordsTerminal := sync.OnceValue(f.recordsTerminal)
 	for line := range f.addedLines() {
 		hidden, stray := findHidden(bare(line), writing)
+		if hidden == escape && recordsTerminal() {
+			hidden, _ = findHidden(colourCode().ReplaceAll(bare(line), nil), writing)
+			stray = escape
+		}
 		switch {
 		case hidden == 0 && stray == 0:
 		case had()[string(bytes.Trim(bare(line), gitSpace))]: // only moved or indented
@@ -37,6 +44,20 @@ func checkHiddenText(f *file) {
 				"remove it, if it has no job there")
 		}
 	}
+}
+
+const escape = '\x1b'
+
+// colourCode sets a terminal's colours and style, but not concealment, or clears the rest of its line.
+var colourCode = sync.OnceValue(func() *regexp.Regexp {
+	const setting = `(?:[34]8;5;\d+|[34]8;2;\d+;\d+;\d+|0*(?:[1-79]|[1-9]\d{1,2})?)`
+	return regexp.MustCompile(`\x1b\[(?:` + setting + `(?:;` + setting + `)*m|K)`)
+})
+
+// recordsTerminal reports whether colour codes are at home in a file: it belongs to tests, or had them before.
+func (f *file) recordsTerminal() bool {
+	inTests := strings.Contains("/"+f.Path, "/test/") || strings.Contains("/"+f.Path, "/tests/")
+	return inTests || f.isTestData() || colourCode().Match(f.fresh.before.data)
 }
 
 // deletedLines is the set of removed lines that hide something, without the white space around them.

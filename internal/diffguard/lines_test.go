@@ -37,10 +37,14 @@ func TestWhitespaceAndMarkers(t *testing.T) {
 
 func TestHiddenText(t *testing.T) {
 	tags := func(text string) string { return strings.Map(func(r rune) rune { return 0xe0000 + r }, text) }
+	const colours = "\x1b[38;2;8;8;8ma\x1b[0m \x1b[01;31m\x1b[Kb\x1b[m\n"
 	scenes := map[string]scene{
-		"the base had it": {base: tree{"a": "x\u200by\n"}, edit: tree{"a": "new\n\tx\u200by\n"}},
-		"a notebook":      {edit: tree{"a.ipynb": "\"placeholder\": \"\u200b\",\n\"ad\u200bmin\"\n"}, want: "[hidden-text a.ipynb:1]; hidden-text a.ipynb:2"},
-		"a later mark":    {edit: tree{"a": "\ufeffa\n\ufeffb\n"}, want: "hidden-text a:2", says: "U+FEFF"},
+		"the base had it":   {base: tree{"a": "x\u200by\n"}, edit: tree{"a": "new\n\tx\u200by\n"}},
+		"a notebook":        {edit: tree{"a.ipynb": "\"placeholder\": \"\u200b\",\n\"ad\u200bmin\"\n"}, want: "[hidden-text a.ipynb:1]; hidden-text a.ipynb:2"},
+		"colours":           {edit: tree{"a": colours, "tests/a": colours}, want: "hidden-text a:1; [hidden-text tests/a:1]"},
+		"more colours":      {base: tree{"a": "\x1b[1ma\n"}, edit: tree{"a": colours}, want: "[hidden-text a:1]"},
+		"more than colours": {edit: tree{"tests/a": "\x1b[1;08ma\n\x1b[2Ja\n\x1b[1m\u202e\n"}, want: "hidden-text tests/a:1; hidden-text tests/a:2; hidden-text tests/a:3"},
+		"a later mark":      {edit: tree{"a": "\ufeffa\n\ufeffb\n"}, want: "hidden-text a:2", says: "U+FEFF"},
 	}
 	for _, line := range []string{
 		"👩\u200d👩\u200d👧", "👩🏽\u200d💻", "🏳\ufe0f\u200d🌈", "❤\ufe0f\u200d🔥", "🙂\u200d↔\ufe0f", "1\ufe0f\u20e3 ©\ufe0f ‼\ufe0f ℹ\ufe0f", "🏴" + tags("gbsct\x7f"),
