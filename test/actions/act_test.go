@@ -87,12 +87,15 @@ func (u *user) jobTokens(workflow string) string {
 // bookkeeping is what act says of every step, even of one that it skips.
 var bookkeeping = regexp.MustCompile(`(?m)^.*(LocalRepositoryCache|(Run|Success -) (Pre|Post) ).*\n`)
 
+// lingerOnFailure keeps a failed step alive for a moment. Act stops reading its output as soon as it exits.
+const lingerOnFailure = "trap '[[ $? == 0 ]] || sleep 1' EXIT\n"
+
 // act runs a workflow, with agent as the shell script in the model's place.
 func (u *user) act(trigger, workflow, agent string, flags ...string) outcome {
 	u.t.Helper()
 	event, err := json.Marshal(u.event)
 	check(u.t, err)
-	u.runner.Write(gitrepo.Files{"workflow.yml": workflow, "agent.sh": agent, "event.json": string(event), "tokens.sh": u.jobTokens(workflow)})
+	u.runner.Write(gitrepo.Files{"workflow.yml": workflow, "agent.sh": agent, "event.json": string(event), "bashrc": lingerOnFailure + u.jobTokens(workflow)})
 
 	argv := []string{
 		"act", trigger, "-W", u.runner.Path("workflow.yml"), "-e", u.runner.Path("event.json"),
@@ -108,7 +111,7 @@ func (u *user) act(trigger, workflow, agent string, flags ...string) outcome {
 	}
 	env := map[string]string{
 		"TEST_AGENT": u.runner.Path("agent.sh"), "TEST_ARTIFACTS": u.runner.Path("artifacts"), "TEST_AIRLOCK": u.airlock,
-		"BASH_ENV": u.runner.Path("tokens.sh"),
+		"BASH_ENV": u.runner.Path("bashrc"),
 	}
 	maps.Copy(env, u.env)
 	for flag, values := range map[string]map[string]string{"--env": env, "--secret": u.secrets} {
