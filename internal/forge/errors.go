@@ -19,7 +19,7 @@ import (
 type Error struct {
 	Request   string // method and path
 	Status    int    // 0 without a reply, and for a push that git declined
-	Said      string // the forge's own words, or why there are none
+	Message   string // the forge's own words, or why there are none
 	Advice    string // for a known refusal, the cause and the setting to change
 	Uncertain bool   // the forge broke down, fell silent or was busy with a like write, so look before trying again
 
@@ -31,9 +31,9 @@ type Error struct {
 func (e *Error) Unwrap() error { return e.cause }
 
 func (e *Error) Error() string {
-	detail := e.Request + ": " + e.Said
+	detail := e.Request + ": " + e.Message
 	if e.Status != 0 {
-		detail = fmt.Sprintf("%s: %d %s", e.Request, e.Status, e.Said)
+		detail = fmt.Sprintf("%s: %d %s", e.Request, e.Status, e.Message)
 	}
 	if e.Advice == "" {
 		return detail
@@ -61,7 +61,7 @@ func says(err error, fragment string) bool {
 }
 
 func (e *Error) says(fragment string) bool {
-	return strings.Contains(strings.ToLower(e.Said), strings.ToLower(fragment))
+	return strings.Contains(strings.ToLower(e.Message), strings.ToLower(fragment))
 }
 
 // failure turns the error of a go-github call into this package's.
@@ -74,7 +74,7 @@ func failure(response *github.Response, err error) error {
 	}
 	return &Error{
 		Request: response.Request.Method + " " + response.Request.URL.Path, Status: response.StatusCode,
-		Said: "but the reply is not the API's; check GITHUB_API_URL", Uncertain: true,
+		Message: "but the reply is not the API's; check GITHUB_API_URL", Uncertain: true,
 	}
 }
 
@@ -87,7 +87,7 @@ func (c *Client) requestName(r *http.Request) string {
 
 // unanswered describes a request that got no reply.
 func (c *Client) unanswered(r *http.Request, cause error) *Error {
-	e := &Error{Request: c.requestName(r), Said: c.quote(cause.Error()), Uncertain: isTransient(cause), cause: cause}
+	e := &Error{Request: c.requestName(r), Message: c.quote(cause.Error()), Uncertain: isTransient(cause), cause: cause}
 	network, ok := errors.AsType[*net.OpError](cause)
 	e.pending = !ok || network.Op != "dial"
 	return e
@@ -101,7 +101,7 @@ func (c *Client) refused(r *http.Request, response *http.Response) *Error {
 		said = apiMessage(body)
 	}
 	e := &Error{Request: c.requestName(r), Status: response.StatusCode, wait: askedWait(response.Header, 0)}
-	e.Said = c.quote(cmp.Or(said, http.StatusText(e.Status)))
+	e.Message = c.quote(cmp.Or(said, http.StatusText(e.Status)))
 	e.Uncertain = e.Status >= http.StatusInternalServerError || e.says(pendingReview)
 	// From 502 on it is a gateway that gave up waiting, but 503 turns a request away.
 	e.pending = e.Status >= http.StatusBadGateway && e.Status != http.StatusServiceUnavailable

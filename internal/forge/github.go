@@ -143,7 +143,7 @@ var graphQLStatus = map[string]int{
 
 func (g gitHub) graphQLFailure(operation string, failures []graphQLError) *Error {
 	messages := mapped(failures, func(f graphQLError) string { return f.Message })
-	e := &Error{Request: "GraphQL " + operation, Status: graphQLStatus[failures[0].Type], Said: g.quote(strings.Join(messages, "; "))}
+	e := &Error{Request: "GraphQL " + operation, Status: graphQLStatus[failures[0].Type], Message: g.quote(strings.Join(messages, "; "))}
 	e.Advice = g.advise(e)
 	return e
 }

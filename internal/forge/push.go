@@ -95,7 +95,7 @@ func (c *Client) receivePack(ctx context.Context, command *packp.Command, pack *
 		return failed
 	case report == nil || err == nil && len(report.CommandStatuses) == 0:
 		said := fmt.Sprint(cmp.Or(err, errors.New("the forge did not report on the branch")), " ", &remote)
-		return &Error{Request: pushRequest, Said: c.quote(said), Uncertain: true}
+		return &Error{Request: pushRequest, Message: c.quote(said), Uncertain: true}
 	case err != nil:
 		return c.declined(err.Error() + " " + remote.String())
 	}
@@ -140,7 +140,7 @@ var lostRace = []string{"cannot lock ref", "failed to update ref", "reference al
 var breakdown = []string{"due to timeout", "fatal error in commit_refs", "internal server error"}
 
 func (c *Client) declined(said string) error {
-	e := &Error{Request: pushRequest, Said: c.quote(said)}
+	e := &Error{Request: pushRequest, Message: c.quote(said)}
 	if e.Advice = c.advise(e); e.Advice == "" && !e.says("exists; cannot create") && slices.ContainsFunc(lostRace, e.says) {
 		return fmt.Errorf("%w (%w)", ErrMoved, e)
 	}

@@ -19,7 +19,8 @@ const (
 	settleTime = 10 * time.Second
 )
 
-// retrier tries a request again where that cannot repeat an effect.
+// retrier tries a request again where that cannot repeat an effect. A general library
+// would resend a post whose reply was lost, and miss a rate limit that comes as 403.
 type retrier struct {
 	next    http.RoundTripper
 	timeout time.Duration

@@ -127,7 +127,8 @@ func (a *Attributes) nearest(folder string) (*attributeFile, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if file.parse(data, a.Case); len(file.rules) == 0 && file.below != nil {
+	file.parse(data, a.Case)
+	if len(file.rules) == 0 && file.below != nil {
 		file = file.below
 	}
 	a.folders.Store(folder, file)

@@ -49,7 +49,7 @@ func asDenial(err error) error {
 	case err == nil:
 		return nil
 	case refused && slices.Contains(denials, refusal.Status):
-		return &denial{refusal.Status, refusal.Said}
+		return &denial{refusal.Status, refusal.Message}
 	case refused && refusal.Status/100 == 2:
 		return notTheAPI(strings.TrimPrefix(refusal.Request, "GET "))
 	}

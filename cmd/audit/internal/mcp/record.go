@@ -58,8 +58,8 @@ func (s *Server) resultTool() tool {
 				result = string(wrapped.Result)
 			}
 		}
-		return s.record(brief.ResultFile, func(said *proposal.AgentOutput) string {
-			said.Result = result
+		return s.record(brief.ResultFile, func(agent *proposal.AgentOutput) string {
+			agent.Result = result
 			return result
 		})
 	}
@@ -79,9 +79,9 @@ func (s *Server) propose(kind proposal.Kind, arguments jsontext.Value) (string, 
 	if err != nil {
 		return "", notRecorded(err)
 	}
-	return s.record(brief.ProposalsFile, func(said *proposal.AgentOutput) string {
-		said.Proposals = brief.JoinProposals(s.Brief.Policy, said.Proposals, string(line))
-		return said.Proposals
+	return s.record(brief.ProposalsFile, func(agent *proposal.AgentOutput) string {
+		agent.Proposals = brief.JoinProposals(s.Brief.Policy, agent.Proposals, string(line))
+		return agent.Proposals
 	})
 }
 
@@ -120,12 +120,12 @@ func (s *Server) checkAlone(kind proposal.Kind, line string) error {
 func (s *Server) record(file brief.File, edit func(*proposal.AgentOutput) string) (string, error) {
 	s.recording.Lock()
 	defer s.recording.Unlock()
-	said, err := s.Brief.Recorded()
+	agent, err := s.Brief.Recorded()
 	if err != nil {
 		return "", notRecorded(err)
 	}
-	text := edit(&said)
-	_, findings, err := s.judge(said)
+	text := edit(&agent)
+	_, findings, err := s.judge(agent)
 	if err == nil && report.Refuses(findings) {
 		err = errors.New(describe(slices.DeleteFunc(findings, func(f report.Finding) bool { return f.Severity != report.Error })))
 	}
@@ -142,11 +142,11 @@ func (s *Server) record(file brief.File, edit func(*proposal.AgentOutput) string
 	return s.Context.Secrets.Redact(describe(findings)) + "Recorded. Nothing is published until you stop.", nil
 }
 
-func (s *Server) judge(said proposal.AgentOutput) (*proposal.Plan, []report.Finding, error) {
+func (s *Server) judge(agent proposal.AgentOutput) (*proposal.Plan, []report.Finding, error) {
 	run := s.Context
 	run.StillWorking, run.HasChange, run.FollowUp = true, s.Brief.Policy.AllowsChanges(), s.Brief.Destination.Pull != 0
 	run.ProposalsName = string(brief.ProposalsFile)
-	return proposal.Judge(s.Brief.Policy, said, run)
+	return proposal.Judge(s.Brief.Policy, agent, run)
 }
 
 // describe leaves out the findings' places, which are in files that the agent does not see.

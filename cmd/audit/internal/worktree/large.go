@@ -84,7 +84,10 @@ func (r *reading) streamsToBase(f file, size int64, dropCR bool) (bool, error) {
 		r.space.hasher.Write(chunk)
 		return used
 	})
-	return err == nil && r.space.hasher.ID() == r.was.ID, err
+	if err != nil {
+		return false, err
+	}
+	return r.space.hasher.ID() == r.was.ID, nil
 }
 
 // stream hands a file to use in chunks. What use does not take is offered again.
