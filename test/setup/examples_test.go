@@ -12,7 +12,7 @@ import (
 )
 
 // examplesCommit is the Airlock that the examples use. After a change, run this test with UPDATE_DOCS=1.
-const examplesCommit = "0000000000000000000000000000000000000000"
+const examplesCommit = "cecbf27890daf6fed2950d45950baa44a02d22d9"
 
 // jobs has, for each job, the paths that its example may change.
 var jobs = map[string][]string{

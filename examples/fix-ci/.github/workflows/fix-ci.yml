@@ -34,7 +34,7 @@ jobs:
     steps:
       - name: Prepare
         id: prepare
-        uses: airlock/airlock@0000000000000000000000000000000000000000
+        uses: airlock/airlock@cecbf27890daf6fed2950d45950baa44a02d22d9
         with:
           mode: prepare
           agent: claude
@@ -65,7 +65,7 @@ jobs:
 
       - name: Audit
         id: audit
-        uses: airlock/airlock@0000000000000000000000000000000000000000
+        uses: airlock/airlock@cecbf27890daf6fed2950d45950baa44a02d22d9
         with:
           policy: .github/airlock/fix-ci.yml
           agent-outcome: ${{ steps.agent.outcome }}
@@ -80,7 +80,7 @@ jobs:
       contents: write # to push the commit
       pull-requests: write # to post on the pull request
     steps:
-      - uses: airlock/airlock/publish@0000000000000000000000000000000000000000
+      - uses: airlock/airlock/publish@cecbf27890daf6fed2950d45950baa44a02d22d9
         with:
           policy: .github/airlock/fix-ci.yml
           digest: ${{ needs.agent.outputs.digest }}

@@ -33,7 +33,7 @@ jobs:
     steps:
       - name: Prepare
         id: prepare
-        uses: airlock/airlock@0000000000000000000000000000000000000000
+        uses: airlock/airlock@cecbf27890daf6fed2950d45950baa44a02d22d9
         with:
           mode: prepare
           agent: claude
@@ -64,7 +64,7 @@ jobs:
 
       - name: Audit
         id: audit
-        uses: airlock/airlock@0000000000000000000000000000000000000000
+        uses: airlock/airlock@cecbf27890daf6fed2950d45950baa44a02d22d9
         with:
           policy: .github/airlock/mention.yml
           agent-outcome: ${{ steps.agent.outcome }}
@@ -82,7 +82,7 @@ jobs:
       issues: write # to post on the issue
       pull-requests: write # to open a pull request, or post on one
     steps:
-      - uses: airlock/airlock/publish@0000000000000000000000000000000000000000
+      - uses: airlock/airlock/publish@cecbf27890daf6fed2950d45950baa44a02d22d9
         with:
           policy: .github/airlock/mention.yml
           digest: ${{ needs.agent.outputs.digest }}

@@ -25,7 +25,7 @@ jobs:
       digest: ${{ steps.audit.outputs.digest }}
     steps:
       - id: prepare
-        uses: airlock/airlock@0000000000000000000000000000000000000000
+        uses: airlock/airlock@cecbf27890daf6fed2950d45950baa44a02d22d9
         with:
           mode: prepare
           agent: claude
@@ -66,7 +66,7 @@ jobs:
             --strict-mcp-config
 
       - id: audit
-        uses: airlock/airlock@0000000000000000000000000000000000000000
+        uses: airlock/airlock@cecbf27890daf6fed2950d45950baa44a02d22d9
         with:
           policy: .github/airlock/prices.yml
           agent-outcome: ${{ steps.agent.outcome }}
@@ -74,7 +74,7 @@ jobs:
 
   publish:
     needs: agent
-    uses: airlock/airlock/.github/workflows/publish.yml@0000000000000000000000000000000000000000
+    uses: airlock/airlock/.github/workflows/publish.yml@cecbf27890daf6fed2950d45950baa44a02d22d9
     permissions:
       actions: read
       contents: write # to push the agent's branch

@@ -26,7 +26,7 @@ jobs:
     steps:
       - name: Prepare
         id: prepare
-        uses: airlock/airlock@0000000000000000000000000000000000000000
+        uses: airlock/airlock@cecbf27890daf6fed2950d45950baa44a02d22d9
         with:
           mode: prepare
           agent: claude
@@ -60,7 +60,7 @@ jobs:
 
       - name: Audit
         id: audit
-        uses: airlock/airlock@0000000000000000000000000000000000000000
+        uses: airlock/airlock@cecbf27890daf6fed2950d45950baa44a02d22d9
         with:
           policy: .github/airlock/triage.yml
           agent-outcome: ${{ steps.agent.outcome }}
@@ -75,7 +75,7 @@ jobs:
       contents: read # to read the policy
       issues: write # to post on the issue
     steps:
-      - uses: airlock/airlock/publish@0000000000000000000000000000000000000000
+      - uses: airlock/airlock/publish@cecbf27890daf6fed2950d45950baa44a02d22d9
         with:
           policy: .github/airlock/triage.yml
           digest: ${{ needs.agent.outputs.digest }}
